@@ -1,0 +1,32 @@
+# Each target makes the virtual environment that it needs under .venv/.
+PYTHON ?= python3
+
+.PHONY: reproduce test lint bench stress notebooks
+
+reproduce: .venv/run/ready
+	@.venv/run/bin/exactlik reproduce
+
+test: .venv/dev/ready
+	.venv/dev/bin/python -m pytest -q -n 2
+
+lint: .venv/dev/ready
+	.venv/dev/bin/ruff check .
+	.venv/dev/bin/ruff format --check .
+	.venv/dev/bin/mypy
+
+bench: .venv/dev/ready
+	.venv/dev/bin/python -m benchmarks
+
+stress: .venv/dev/ready
+	.venv/dev/bin/python -m tests.stress
+
+notebooks: .venv/notebooks/ready
+	.venv/notebooks/bin/jupyter lab notebooks
+
+EXTRAS_dev = [test,lint]
+EXTRAS_notebooks = [notebooks]
+
+.venv/%/ready: pyproject.toml
+	$(PYTHON) -m venv .venv/$*
+	.venv/$*/bin/python -m pip install --quiet --disable-pip-version-check --editable ".$(EXTRAS_$*)"
+	@touch $@

@@ -1,0 +1,1 @@
+"""Integrals, suprema and level sets. No statistics."""

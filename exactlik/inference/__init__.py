@@ -1,0 +1,1 @@
+"""The statistical methods, one to a file."""

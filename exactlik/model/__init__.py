@@ -1,0 +1,1 @@
+"""Likelihoods and the families that give them."""

@@ -1,0 +1,81 @@
+"""Small exact facts about flint's balls and rationals. Call these inside `working`."""
+
+from typing import Any
+
+import mpmath
+import sympy
+from flint import arb, fmpq, fmpz
+
+INFINITE = arb.pos_inf()
+UNKNOWN = arb.nan()
+
+
+def is_infinite(ball: arb) -> bool:
+    """Whether the ball is exactly +oo or -oo, as opposed to merely unbounded."""
+    return not ball.is_finite() and ball.is_exact() and not ball.is_nan()
+
+
+def dyadic(point: arb) -> fmpq:
+    """The exact value of a finite ball's midpoint."""
+    mantissa, exponent = point.mid().man_exp()
+    return fmpq(mantissa << int(exponent)) if exponent >= 0 else fmpq(mantissa, fmpz(1) << int(-exponent))
+
+
+def magnitude(ball: arb) -> int:
+    """An integer e with |ball| < 2**e, for a finite ball."""
+    mantissa, exponent = ball.abs_upper().man_exp()
+    return int(exponent) + mantissa.bit_length()
+
+
+def to_mpf(point: arb) -> Any:
+    """An exact ball as an `mpf`, with no rounding."""
+    if not point.is_finite():
+        return mpmath.inf if point > 0 else mpmath.ninf
+    return scaled_mpf(*point.man_exp())
+
+
+def scaled_mpf(mantissa: int, exponent: int) -> Any:
+    return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(int(mantissa), int(exponent)))
+
+
+def mpf_bounds(ball: arb) -> tuple[Any, Any]:
+    if ball.is_finite():
+        return to_mpf(ball.lower()), to_mpf(ball.upper())
+    return (to_mpf(ball),) * 2 if is_infinite(ball) else (mpmath.ninf, mpmath.inf)
+
+
+def to_sympy(number: fmpq) -> sympy.Rational:
+    # Skips sympy's gcd, which is quadratic in the number of digits.
+    return sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
+
+
+def simplest_between(low: fmpq, high: fmpq) -> fmpq:
+    """The fraction of least denominator in [low, high], by continued fractions."""
+    if low <= 0 <= high:
+        return fmpq(0)
+    if high < 0:
+        return -simplest_between(-high, -low)
+    p, q, p_before, q_before = 1, 0, 0, 1
+    while (whole := low.ceil()) > high:
+        whole -= 1
+        p, q, p_before, q_before = whole * p + p_before, whole * q + q_before, p, q
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    return fmpq(whole * p + p_before, whole * q + q_before)
+
+
+def simplest_in(ball: arb) -> fmpq | None:
+    """A guess at the fraction that a narrow ball encloses. The caller must prove it."""
+    if not ball.is_finite() or abs(magnitude(ball)) > 10_000:
+        return None
+    guess = simplest_between(dyadic(ball.lower()), dyadic(ball.upper()))
+    # Any ball of radius r holds some fraction with a denominator near 1/sqrt(r).
+    return guess if ball.rad() * guess.q**2 < fmpq(1, 1000) else None
+
+
+def whole_power(ball: Any, exponent: int) -> Any:
+    """ball**exponent, also around zero, where flint's `**` gives NaN."""
+    result = ball**exponent
+    if result.is_finite() or exponent < 0 or not ball.is_finite():
+        return result
+    top = ball.abs_upper() ** exponent
+    return arb(0, top) if exponent % 2 else top.union(0)

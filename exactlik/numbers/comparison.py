@@ -1,0 +1,147 @@
+"""Proved order and equality of Values."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import sympy
+from flint import arb
+from sympy.polys.polyerrors import BasePolynomialError
+
+from ..errors import InputError, Undecided
+from . import proving
+from .arithmetic import Exact, Infinity, size_in_bits, unnamed
+from .balls import is_infinite
+from .precision import working
+from .value import Value
+
+FIRST_BITS = 30
+
+
+def compare(left: Value, right: Value) -> int:
+    """-1, 0 or 1 as left is below, equal to or above right. Proved, or `Undecided`."""
+    if type(left) is Exact and type(right) is Exact:
+        return (left.number > right.number) - (left.number < right.number)
+    if left is right:
+        return 0
+    if type(left) is Infinity and type(right) is Exact:
+        return left.direction
+    if type(right) is Infinity and type(left) is Exact:
+        return -right.direction
+    with working(FIRST_BITS):
+        try:
+            order = _order_of_balls(left.ball(), right.ball())
+            if order is not None:
+                return order
+            if left.key == right.key:
+                return 0
+            for attempt, bits in enumerate(proving.precisions(FIRST_BITS + 40)):
+                with working(bits):
+                    order = _order_of_balls(left.ball(), right.ball())
+                    if order is None and attempt == 0:
+                        order = _order_of_exact_forms(left, right)
+                if order is not None:
+                    return order
+            reason = "the two may be equal, or closer than budget(extra_bits=...) can separate"
+        except Undecided as error:
+            reason = proving.reason_for(error)
+        raise proving.undecided(left - right, "the sign of a difference", reason) from None
+
+
+def _order_of_balls(left: arb, right: arb) -> int | None:
+    if left < right:
+        return -1
+    if left > right:
+        return 1
+    return 0 if left == right or (is_infinite(left) and is_infinite(right)) else None
+
+
+def _order_of_exact_forms(left: Value, right: Value) -> int | None:
+    if (first := left.rational()) is not None and (second := right.rational()) is not None:
+        return (first > second) - (first < second)
+    return 0 if provably_equal(left, right) else None
+
+
+def provably_equal(left: Value, right: Value) -> bool:
+    """True is a proof; False says only that none was found."""
+    if left.key == right.key or left._equals(unnamed(right)) or right._equals(unnamed(left)):
+        return True
+    if (first := left.exact) is None or (second := right.exact) is None:
+        return False
+    return first == second or _is_zero(first - second)
+
+
+def _is_zero(expression: sympy.Expr) -> bool:
+    """Identities that hold for real arguments, tried on small expressions only."""
+    if expression.is_Rational or expression.count_ops() > 150:
+        return bool(expression == 0)
+    powers = expression.atoms(sympy.Pow)
+    if any(power.base.is_Add and power.exp.is_Rational and abs(power.exp) > 60 for power in powers):
+        return False
+    expression = expression.replace(sympy.erfc, lambda z: 1 - sympy.erf(z)).replace(sympy.log, _log_of_primes)
+    numerator = sympy.expand(sympy.together(sympy.expand(expression)).as_numer_denom()[0])
+    if numerator.is_Rational:
+        return bool(numerator == 0)
+    if numerator.free_symbols or numerator.has(sympy.Function) or _degree_bound(numerator) > 64:
+        return False
+    with suppress(BasePolynomialError, NotImplementedError):
+        return bool(sympy.minimal_polynomial(numerator).is_Symbol)
+    return False
+
+
+def _log_of_primes(argument: sympy.Expr) -> sympy.Expr:
+    if not (argument.is_Rational and argument > 0 and size_in_bits(argument) < 2000):
+        return sympy.log(argument)
+    return sympy.Add(*[n * sympy.log(p) for p, n in sympy.factorrat(argument, limit=10**4).items()])
+
+
+def _degree_bound(algebraic: sympy.Expr) -> int:
+    degrees = [power.exp.q if power.exp.is_Rational else 100 for power in algebraic.atoms(sympy.Pow)]
+    return int(sympy.prod(degrees + [root.poly.degree() for root in algebraic.atoms(sympy.CRootOf)]))
+
+
+def order_if_known(left: Value, right: Value) -> int | None:
+    """Like `compare`, but with free symbols it uses their assumptions, and is None if those leave it open."""
+    if (type(left) is Exact and type(right) is Exact) or not (left.free_symbols or right.free_symbols):
+        return compare(left, right)
+    if type(left) is Infinity or type(right) is Infinity:
+        return left.direction if type(left) is Infinity else -right.direction  # type: ignore[attr-defined]
+    if left.exact is None or right.exact is None:
+        return None
+    difference = left.exact - right.exact
+    for form in (difference, sympy.together(difference)):
+        if form.is_zero or form.is_positive or form.is_negative:
+            return 0 if form.is_zero else 1 if form.is_positive else -1
+    return None
+
+
+def extremes(values: Sequence[Value], direction: int = 1) -> list[Value]:
+    """The largest values (or with direction -1 the smallest), ties included."""
+    with working(FIRST_BITS):
+        balls = [value.ball() if direction > 0 else -value.ball() for value in values]
+        floor = max((ball.lower() for ball in balls if ball.is_finite()), default=None)
+        contenders = [value for value, ball in zip(values, balls) if floor is None or not ball < floor]
+        best = contenders[:1]
+        for value in contenders[1:]:
+            order = compare(value, best[0]) * direction
+            best = [value] if order > 0 else [*best, value] if order == 0 else best
+    return best
+
+
+def distinct_sorted(values: Iterable[Value]) -> list[Value]:
+    """In increasing order, with equal values merged."""
+    ordered = sorted(values, key=functools.cmp_to_key(compare))
+    return [value for i, value in enumerate(ordered) if i == 0 or compare(ordered[i - 1], value)]
+
+
+def require_between(name: str, value: Value, low: int, high: int | None, closed: str = "") -> Value:
+    """Check an argument's range. `closed` holds "[" or "]" for each end that is allowed."""
+    above = order_if_known(value, Exact(low))
+    below = order_if_known(Infinity(1) if high is None else Exact(high), value)
+    if above == -1 or below == -1 or (above == 0 and "[" not in closed) or (below == 0 and "]" not in closed):
+        wanted = f"at least {low}" if "[" in closed else f"greater than {low}"
+        wanted += " and finite" if high is None else f" and {'at most' if ']' in closed else 'less than'} {high}"
+        raise InputError(f"{name} must be {wanted}, not {value}")
+    return value

@@ -1,0 +1,184 @@
+"""The bridge between sympy expressions and Values."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import mpmath
+import sympy
+from flint import arb, fmpq, fmpz_poly
+
+from ..errors import InputError, Undecided
+from . import functions, inputs, rounding
+from .arithmetic import HALF, INFINITY, MINUS_INFINITY, ONE, Exact, product, total
+from .value import Value
+
+# Functions that reduce to the elementary ones. The rules work on Values and on formulas alike.
+REWRITES: dict[Any, Callable[..., Any]] = {
+    sympy.cot: lambda f, x: f("cos", x) / f("sin", x),
+    sympy.sec: lambda f, x: 1 / f("cos", x),
+    sympy.csc: lambda f, x: 1 / f("sin", x),
+    sympy.coth: lambda f, x: 1 / f("tanh", x),
+    sympy.sech: lambda f, x: 1 / f("cosh", x),
+    sympy.csch: lambda f, x: 1 / f("sinh", x),
+    sympy.acot: lambda f, x: f("atan", 1 / x),
+    sympy.factorial: lambda f, n: f("gamma", n + 1),
+    sympy.beta: lambda f, a, b: f("gamma", a) * f("gamma", b) / f("gamma", a + b),
+    sympy.binomial: lambda f, n, k: f("gamma", n + 1) / f("gamma", k + 1) / f("gamma", n - k + 1),
+    sympy.RisingFactorial: lambda f, x, k: f("gamma", x + k) / f("gamma", x),
+    sympy.FallingFactorial: lambda f, x, k: f("gamma", x + 1) / f("gamma", x - k + 1),
+    sympy.UnevaluatedExpr: lambda f, x: x,
+}
+_ON_BALLS: dict[Any, Callable[..., arb]] = {
+    sympy.lowergamma: lambda s, x: x.gamma_lower(s),
+    sympy.uppergamma: lambda s, x: x.gamma_upper(s),
+    sympy.betainc: lambda a, b, low, high: high.beta_lower(a, b) - low.beta_lower(a, b),
+    sympy.polygamma: lambda n, x: x.digamma() if n.is_zero() else (-1) ** (n + 1) * n.fac() * (n + 1).zeta(x),
+    sympy.floor: arb.floor,
+    sympy.ceiling: arb.ceil,
+    type(sympy.EulerGamma): arb.const_euler,
+    type(sympy.GoldenRatio): lambda: (1 + arb(5).sqrt()) / 2,
+}
+
+
+class Expression(Value):
+    """A sympy expression that is not broken into parts: a symbol, a root, a special function."""
+
+    def __init__(self, expression: sympy.Expr) -> None:
+        self.expression = expression
+
+    @property
+    def free_symbols(self) -> frozenset[sympy.Symbol]:
+        return frozenset(self.expression.free_symbols)
+
+    def _enclose(self) -> arb:
+        expression = self.expression
+        if self.free_symbols:
+            raise free_symbols_error(self)
+        if isinstance(expression, sympy.CRootOf) and expression.is_real:
+            polynomial = fmpz_poly([int(c) for c in reversed(expression.poly.all_coeffs())])
+            # flint lists the real roots first and in increasing order, as sympy does.
+            return polynomial.complex_roots()[expression.index][0].real
+        if type(expression) not in _ON_BALLS:
+            raise Undecided(f"the function {type(expression).__name__} is not supported")
+        return _ON_BALLS[type(expression)](*[from_sympy(part).ball() for part in expression.args])
+
+    def _guess(self) -> arb:
+        return self.ball() if self.free_symbols else arb(self.expression.evalf(40))
+
+    def _find_closed_form(self) -> sympy.Expr:
+        return self.expression
+
+    def _find_key(self) -> Hashable:
+        return self.expression
+
+
+def free_symbols_error(value: Value) -> InputError:
+    names = ", ".join(sorted(map(str, value.free_symbols)))
+    return InputError(f"there are no digits while these symbols are free: {names}. Use .exact and substitute")
+
+
+def from_sympy(expression: sympy.Expr, name: str = "the number", observed: bool = False) -> Value:
+    """A real sympy expression as a Value. Floats in it are read as decimals."""
+    if expression.is_Rational:
+        return Exact(fmpq(expression.p, expression.q))
+    if expression.is_Float:
+        return _from_float(expression, name, observed)
+    if isinstance(expression, Embedded):
+        return expression.value
+    if expression in _CONSTANTS:
+        return _CONSTANTS[expression]()
+    if expression in (sympy.nan, sympy.zoo, sympy.I):
+        raise InputError(f"{name} must be real, but it has {expression} in it")
+    kind = type(expression)
+    if expression.free_symbols:
+        floats = expression.atoms(sympy.Float)
+        return Expression(expression.xreplace({x: _from_float(x, name, observed).exact for x in floats}))
+    if kind not in _BUILDERS and kind not in REWRITES and kind.__name__ not in functions.ELEMENTARY:
+        return Expression(expression)
+    parts = [from_sympy(part, name, observed) for part in expression.args]
+    if kind in _BUILDERS:
+        return _BUILDERS[kind](parts)
+    if kind in REWRITES:
+        return REWRITES[kind](functions.elementary, *parts)
+    return functions.elementary(kind.__name__, *parts)
+
+
+def _from_float(number: sympy.Float, name: str, observed: bool) -> Value:
+    if number._prec > 53:  # typed with more digits than a float holds, so those digits are meant
+        return inputs.from_text(str(number), name)
+    return inputs.from_binary(number._mpf_, name, observed)
+
+
+_CONSTANTS: dict[Any, Callable[[], Value]] = {
+    sympy.oo: lambda: INFINITY,
+    -sympy.oo: lambda: MINUS_INFINITY,
+    sympy.pi: lambda: functions.PI,
+    sympy.E: lambda: functions.exp(ONE),
+    sympy.S.Half: lambda: HALF,
+}
+_BUILDERS: dict[Any, Callable[[list[Value]], Value]] = {
+    sympy.Add: total,
+    sympy.Mul: product,
+    sympy.Pow: lambda parts: parts[0] ** parts[1],
+    sympy.Abs: lambda parts: abs(parts[0]),
+    sympy.Max: lambda parts: functions.maximum(parts),
+    sympy.Min: lambda parts: functions.minimum(parts),
+}
+
+
+class Embedded(sympy.AtomicExpr):
+    """A Value inside a sympy expression, so that `theta >= value` loses nothing."""
+
+    __slots__ = ("value",)
+    is_commutative = is_number = is_extended_real = True
+    value: Value
+
+    def __new__(cls, value: Value) -> Embedded:
+        self = super().__new__(cls)
+        self.value = value
+        return self
+
+    def __getnewargs__(self) -> tuple[Value]:
+        return (self.value,)
+
+    def _hashable_content(self) -> tuple[int]:
+        return (id(self.value),)
+
+    def _eval_evalf(self, bits: int) -> sympy.Expr:
+        return sympy.Float(rounding.for_mpmath(self.value, bits), mpmath.libmp.prec_to_dps(bits) + 2)
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"[{self.value}]"
+
+    def _latex(self, printer: Any) -> str:
+        return f"[{self.value._repr_latex_().strip('$')}]"
+
+
+def embed(value: Value) -> sympy.Expr:
+    """The value as part of a sympy expression that exactlik will read back."""
+    return value.exact if type(value) is Exact or value.free_symbols or value.is_infinite() else Embedded(value)
+
+
+_COMPARISONS = {"__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__", "_Rrel"}
+
+
+def for_sympy(value: Value) -> sympy.Expr:
+    """The closed form, except in comparisons: sympy would decide those in floating point.
+
+    Refusing there makes Python turn `x < value` into `value > x`, which is proved.
+    sympy has no hook for this, so the call stack has to tell which conversion this is.
+    """
+    frame = inspect.currentframe().f_back.f_back  # type: ignore[union-attr]
+    strict = frame is not None and frame.f_locals.get("strict")
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("sympy."):
+        if {frame.f_code.co_name, getattr(frame.f_locals.get("func"), "__name__", "")} & _COMPARISONS:
+            raise sympy.SympifyError("exactlik compares Values itself")
+        frame = frame.f_back
+    if value.exact is not None:
+        return value.exact
+    if strict:
+        return Embedded(value)
+    raise InputError("this Value has no closed form to give to sympy; use .evalf(digits) or .bounds(digits)")

@@ -1,0 +1,146 @@
+"""Values as text: format specifications, and a display that never fails."""
+
+from __future__ import annotations
+
+import re
+
+import sympy
+from flint import fmpq, fmpz
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from ..errors import ExactlikError, InputError, Undecided
+from .precision import at_most
+from .rounding import Mode, to_figures, to_places
+from .value import Value
+
+DISPLAY_DIGITS = 6
+DISPLAY_SECONDS = 10
+_SPEC = re.compile(
+    r"(?P<align>.?[<>^=])?(?P<sign>[-+ ])?(?P<all>#)?(?P<zero>0)?(?P<width>\d+)?"
+    r"(?P<group>[,_])?(?:\.(?P<digits>\d+))?(?P<kind>[eEfFgG%])?",
+    re.DOTALL,
+)
+
+
+def format_value(value: Value, spec: str, mode: Mode = "nearest") -> str:
+    """Python's format specification for floats, with every digit proved."""
+    match = _SPEC.fullmatch(spec)
+    if match is None:
+        raise InputError(f"{spec!r} is not a format for a real number; try '.6f', '.6e' or '.6g'")
+    align, sign, keep_zeros, zero, width, group, digits, kind = match.groups()
+    if kind is None and digits is None:
+        text = display(value)
+    else:
+        text = _number(value, kind or "g", int(digits or 6), mode, bool(keep_zeros))
+    if not (sign or width or group):
+        return text
+    prefix, text = ("-", text[1:]) if text.startswith("-") else ((sign or "").strip("-"), text)
+    if group:
+        text = re.sub(r"^\d+", lambda whole: re.sub(r"(?<=\d)(?=(\d{3})+$)", group, whole[0]), text)
+    align = align or ("0=" if zero else ">")
+    if align.endswith("="):
+        return prefix + text.rjust(int(width or 0) - len(prefix), align[:-1] or " ")
+    return format(prefix + text, align + (width or ""))
+
+
+def _number(value: Value, kind: str, digits: int, mode: Mode, keep_zeros: bool) -> str:
+    if kind.isupper():
+        return _number(value, kind.lower(), digits, mode, keep_zeros).upper()
+    if kind == "%":
+        return _number(100 * value, "f", digits, mode, keep_zeros) + "%"
+    if kind == "f":
+        try:
+            return _point(to_places(value, digits, mode), digits)
+        except InputError:
+            if value.free_symbols or not value.is_infinite():
+                raise
+    figures = digits + 1 if kind == "e" else max(digits, 1)
+    mantissa, exponent = to_figures(value, figures, mode)
+    if exponent is None:
+        return "inf" if mantissa > 0 else "-inf"
+    leading = exponent + figures - 1
+    plain = kind == "g" and -4 <= leading < figures
+    text = _point(mantissa, -exponent if plain else figures - 1)
+    if kind == "g" and "." in text and not keep_zeros:
+        text = text.rstrip("0").rstrip(".")
+    return text if plain else f"{text}e{leading:+03d}"
+
+
+def _point(scaled: fmpz, places: int) -> str:
+    digits = str(abs(scaled)).rjust(places + 1, "0")  # fmpz prints past Python's 4300-digit limit
+    return "-" * (scaled < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+
+
+def decimal(value: Value, latex: bool = False) -> str:
+    """Six proved digits, the formula if symbols are free, or why there are none."""
+    try:
+        with at_most(DISPLAY_SECONDS):
+            if value.free_symbols:
+                exact = value.exact
+                return "<no closed form>" if exact is None else expression_text(exact, latex)
+            text = _number(value, "g", DISPLAY_DIGITS, "nearest", keep_zeros=False)
+    except ExactlikError as error:
+        text = "undecided" if isinstance(error, Undecided) else "undefined"
+        return rf"\text{{{text}}}" if latex else f"<{text}: {error}>"
+    if not latex:
+        return text
+    return re.sub(r"e([-+]\d+)", lambda power: rf" \times 10^{{{int(power[1])}}}", text).replace("inf", r"\infty")
+
+
+def short_fraction(value: Value) -> fmpq | None:
+    """The value as a fraction, if that is quickly found and short enough to read."""
+    try:
+        with at_most(1):
+            fraction = value.rational()
+    except ExactlikError:
+        return None
+    return fraction if fraction is not None and fraction.height_bits() <= 64 else None
+
+
+def display(value: Value, latex: bool = False) -> str:
+    """A short fraction with its decimal, or the decimal alone."""
+    text = decimal(value, latex)
+    fraction = None if "<" in text else short_fraction(value)
+    if fraction is None:
+        return text
+    if fraction.q == 1:
+        return str(fraction)
+    return rf"\frac{{{fraction.p}}}{{{fraction.q}}} \approx {text}" if latex else f"{fraction} ({text})"
+
+
+class _TextPrinter(StrPrinter):
+    def _print_Rational(self, number: sympy.Rational) -> str:
+        return str(fmpq(number.p, number.q))
+
+    _print_Integer = _print_Rational
+
+
+class _LatexPrinter(LatexPrinter):
+    def _print_Rational(self, number: sympy.Rational) -> str:
+        top, bottom = fmpz(abs(number.p)), fmpz(number.q)
+        return "-" * (number.p < 0) + (str(top) if bottom == 1 else rf"\frac{{{top}}}{{{bottom}}}")
+
+    def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
+        if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", symbol.name):
+            return str(super()._print_Symbol(symbol, style))
+        return rf"\text{{{escape_latex(symbol.name)}}}"
+
+
+_LATEX_ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def escape_latex(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX_ESCAPES))
+
+
+def expression_text(expression: sympy.Basic, latex: bool = False) -> str:
+    """sympy's text or LaTeX, also for integers past Python's 4300-digit limit, with odd names escaped."""
+    return str((_LatexPrinter if latex else _TextPrinter)().doprint(expression))

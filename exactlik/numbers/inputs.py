@@ -1,0 +1,119 @@
+"""Numbers as users give them, read as exact Values."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpz
+
+from ..errors import InputError
+from . import comparison, expressions
+from .arithmetic import Exact, Infinity, whole_number
+from .precision import MAX_DIGITS
+from .value import Value
+
+_DECIMAL = re.compile(r"([-+]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d{1,18}))?", re.ASCII)
+_INFINITE = re.compile(r"([-+]?)(inf|infinity|oo)", re.IGNORECASE)
+_SMALL_DENOMINATOR = 10_000
+
+
+def as_value(number: Any, name: str = "the number", *, observed: bool = False) -> Value:
+    """Read any supported number. A float means the shortest decimal that prints as it.
+
+    A long float close to a simple fraction is refused, unless it is `observed` data.
+
+    >>> as_value(0.45).exact, as_value("1e-7").exact, as_value("1/20").exact
+    (9/20, 1/10000000, 1/20)
+    """
+    found = operand(number, name, observed)
+    if found is None:
+        raise InputError(f"{name} must be a real number, not {type(number).__name__} {number!r:.60}")
+    return found
+
+
+def operand(number: Any, name: str = "the number", observed: bool = False) -> Value | None:
+    """As `as_value`, but None for a type that is not a number."""
+    if type(number) in (int, fmpq, fmpz):
+        return Exact(number)
+    if isinstance(number, Value):
+        return number
+    if isinstance(number, float):
+        return _from_float(float.__repr__(number), name, observed)
+    if isinstance(number, sympy.Expr):
+        return expressions.from_sympy(number, name, observed)
+    if isinstance(number, str | Decimal):
+        return from_text(str(number), name)
+    if isinstance(number, bool):
+        return None
+    if isinstance(number, numbers.Rational):
+        return Exact(fmpq(int(number.numerator), int(number.denominator)))
+    if hasattr(number, "_mpf_"):
+        return from_binary(number._mpf_, name, observed)
+    if isinstance(number, numbers.Real):  # numpy's other floats print their own shortest decimal
+        return _from_float(str(number), name, observed)
+    return None
+
+
+def from_text(text: str, name: str = "the number") -> Value:
+    """A decimal, a fraction or infinity. The text is matched, never evaluated."""
+    top, slash, bottom = text.strip().replace("\N{MINUS SIGN}", "-").partition("/")
+    if not slash and (infinite := _INFINITE.fullmatch(top)):
+        return Infinity(-1 if infinite[1] == "-" else 1)
+    parts = [_DECIMAL.fullmatch(part.strip()) for part in ((top, bottom) if slash else (top,))]
+    if len(text) > 10 * MAX_DIGITS or not all(parts):
+        raise InputError(f"{name} must be a real number such as 0.05, 1e-7 or 1/20, not {text!r:.60}")
+    values = [_from_decimal(*part.groups("")) for part in parts if part]
+    return values[0] / values[1] if slash else values[0]
+
+
+def _from_decimal(sign: str, whole: str, decimals: str, exponent: str) -> Value:
+    mantissa = fmpz(whole + decimals) * (-1 if sign == "-" else 1)
+    return _scaled(mantissa, 10, int(exponent or 0) - len(decimals))
+
+
+def _scaled(mantissa: fmpz | int, base: int, exponent: int) -> Value:
+    if abs(exponent) <= MAX_DIGITS or mantissa == 0:
+        return Exact(mantissa * fmpq(base) ** (exponent if mantissa else 0))
+    return Exact(mantissa) * Exact(base) ** exponent
+
+
+def _from_float(text: str, name: str, observed: bool) -> Value:
+    if len(text) > 15 and not observed and len(Decimal(text).normalize().as_tuple().digits) >= 15:
+        number = float(text)
+        simple = Fraction(number).limit_denominator(_SMALL_DENOMINATOR)
+        close = abs(simple - Fraction(number)) <= 8 * math.ulp(number)
+        if close and abs(number) < 1e6 and simple != Fraction(text):
+            raise InputError(
+                f"{name} has the float {text}, which is close to {simple} but not equal to it: "
+                f"write Rational({simple.numerator}, {simple.denominator}), or '{text}' for that very decimal"
+            )
+    return from_text(text, name)
+
+
+def from_binary(parts: tuple[int, int, int, int], name: str, observed: bool) -> Value:
+    """An `mpf` or sympy `Float`: as a float if it fits one, otherwise its exact binary value."""
+    from mpmath.libmp import to_float
+
+    sign, mantissa, exponent, length = parts
+    if not mantissa or (length <= 53 and -1000 < exponent + length < 1000):
+        return _from_float(repr(to_float(parts)), name, observed)
+    return _scaled(int(-mantissa if sign else mantissa), 2, exponent)
+
+
+def as_count(number: Any, name: str, least: int = 0) -> int:
+    """A whole number of at least `least`; 5.0 and "5" count."""
+    count = number if type(number) is int else whole_number(as_value(number, name))
+    if count is None or count < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {number}")
+    return count
+
+
+def as_probability(number: Any, name: str, closed: str = "") -> Value:
+    """A number between 0 and 1, or a symbol. `closed` holds "[" or "]" for each end that is allowed."""
+    return comparison.require_between(name, as_value(number, name), 0, 1, closed)

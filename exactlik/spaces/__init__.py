@@ -1,0 +1,1 @@
+"""Parameter spaces, their subsets, and measures on them."""
