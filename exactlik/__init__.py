@@ -1,35 +1,41 @@
 """Exact likelihood inference: every digit shown is proved, or the call raises `Undecided`."""
 
+from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .errors import ExactlikError as ExactlikError
+from .errors import InputError as InputError
+from .errors import Undecided as Undecided
+
 if TYPE_CHECKING:
-    from .api import *  # noqa: F403
+    from .designs import *  # noqa: F403
+    from .evidence import *  # noqa: F403
+    from .imprecise import *  # noqa: F403
+    from .inference import *  # noqa: F403
+    from .referee import *  # noqa: F403
 
 __version__ = "0.1.0"
 
-# Loaded on first use, so that `exactlik --help` does not wait for sympy.
-_PUBLIC = {
-    "errors": "ExactlikError InputError Undecided",
-    "numbers": "Value Region budget",
-    "model.likelihood": "Likelihood",
-    "inference.contamination": "Contamination",
-    "inference.normalized": "NormalizedLikelihood",
-    "inference.thresholds": "epsilon0 epsilon0_finite",
-    "inference.classical": "clopper_pearson binomial_test fisher_exact negative_binomial_test",
-    "inference.imprecise_beta": "ImpreciseBeta",
-    "inference.imprecise_dirichlet": "ImpreciseDirichlet",
-    "inference.bounded_derivative": "BoundedDerivative",
-    "inference.planning": "Plan",
-    "designs": "Design",
-}
-_HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+# Each package's `__all__` is public. They load on first use, so that `exactlik --help` does not wait for sympy.
+_PACKAGES = ("inference", "imprecise", "evidence", "designs", "referee")
+
+
+def _exports() -> Iterator[tuple[str, Any]]:
+    for name in _PACKAGES:
+        package = import_module(f".{name}", __name__)
+        yield from ((export, package) for export in package.__all__)
 
 
 def __getattr__(name: str) -> Any:
-    if name == "value":
-        return import_module(".numbers", __name__).as_value
-    if name not in _HOME:
-        raise AttributeError(f"module 'exactlik' has no attribute {name!r}")
-    found = globals()[name] = getattr(import_module(f".{_HOME[name]}", __name__), name)
-    return found
+    if name == "__all__":
+        return ["ExactlikError", "InputError", "Undecided", *dict(_exports())]
+    for export, package in () if name.startswith("_") or name in _PACKAGES else _exports():
+        if export == name:
+            globals()[name] = getattr(package, name)
+            return globals()[name]
+    raise AttributeError(f"module 'exactlik' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__getattr__("__all__"))

@@ -4,7 +4,19 @@
 from .value import Label, Value
 from .arithmetic import HALF, INFINITY, MINUS_INFINITY, ONE, ZERO, Exact, Formula, product, total
 from .comparison import compare, require_between
-from .functions import PI, binomial, exp, gamma, log, maximum, minimum, normal_cdf, normal_quantile, sqrt
+from .functions import (
+    PI,
+    binomial,
+    erfc,
+    exp,
+    gamma,
+    log,
+    maximum,
+    minimum,
+    normal_cdf,
+    normal_quantile,
+    sqrt,
+)
 from .inputs import as_count, as_probability, as_value
 from .precision import budget, spend, working
 from .region import Piece, Region
@@ -13,6 +25,6 @@ from .roots import Equation, Root
 __all__ = [
     "HALF", "INFINITY", "MINUS_INFINITY", "ONE", "PI", "ZERO", "Equation", "Exact", "Formula", "Label",
     "Piece", "Region", "Root", "Value", "as_count", "as_probability", "as_value", "binomial", "budget",
-    "compare", "exp", "gamma", "log", "maximum", "minimum", "normal_cdf", "normal_quantile", "product",
+    "compare", "erfc", "exp", "gamma", "log", "maximum", "minimum", "normal_cdf", "normal_quantile", "product",
     "require_between", "spend", "sqrt", "total", "working",
 ]  # fmt: skip

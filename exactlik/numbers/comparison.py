@@ -11,7 +11,7 @@ from flint import arb
 from sympy.polys.polyerrors import BasePolynomialError
 
 from ..errors import InputError, Undecided
-from . import proving
+from . import cases, proving
 from .arithmetic import Exact, Infinity, size_in_bits, unnamed
 from .balls import is_infinite
 from .precision import working
@@ -30,6 +30,8 @@ def compare(left: Value, right: Value) -> int:
         return left.direction
     if type(right) is Infinity and type(left) is Exact:
         return -right.direction
+    if left.free_symbols or right.free_symbols:
+        return cases.order_in_this_case(left, right)
     with working(FIRST_BITS):
         try:
             order = _order_of_balls(left.ball(), right.ball())
@@ -120,9 +122,11 @@ def order_if_known(left: Value, right: Value) -> int | None:
 def extremes(values: Sequence[Value], direction: int = 1) -> list[Value]:
     """The largest values (or with direction -1 the smallest), ties included."""
     with working(FIRST_BITS):
-        balls = [value.ball() if direction > 0 else -value.ball() for value in values]
-        floor = max((ball.lower() for ball in balls if ball.is_finite()), default=None)
-        contenders = [value for value, ball in zip(values, balls) if floor is None or not ball < floor]
+        contenders = list(values)
+        if len(values) > 2 and not any(value.free_symbols for value in values):
+            balls = [value.ball() if direction > 0 else -value.ball() for value in values]
+            floor = max((ball.lower() for ball in balls if ball.is_finite()), default=None)
+            contenders = [value for value, ball in zip(values, balls) if floor is None or not ball < floor]
         best = contenders[:1]
         for value in contenders[1:]:
             order = compare(value, best[0]) * direction
@@ -142,6 +146,8 @@ def require_between(name: str, value: Value, low: int, high: int | None, closed:
     below = order_if_known(Infinity(1) if high is None else Exact(high), value)
     if above == -1 or below == -1 or (above == 0 and "[" not in closed) or (below == 0 and "]" not in closed):
         wanted = f"at least {low}" if "[" in closed else f"greater than {low}"
-        wanted += " and finite" if high is None else f" and {'at most' if ']' in closed else 'less than'} {high}"
+        wanted += (
+            " and finite" if high is None else f" and {'at most' if ']' in closed else 'less than'} {high}"
+        )
         raise InputError(f"{name} must be {wanted}, not {value}")
     return value

@@ -85,7 +85,9 @@ def decimal(value: Value, latex: bool = False) -> str:
         return rf"\text{{{text}}}" if latex else f"<{text}: {error}>"
     if not latex:
         return text
-    return re.sub(r"e([-+]\d+)", lambda power: rf" \times 10^{{{int(power[1])}}}", text).replace("inf", r"\infty")
+    return re.sub(r"e([-+]\d+)", lambda power: rf" \times 10^{{{int(power[1])}}}", text).replace(
+        "inf", r"\infty"
+    )
 
 
 def short_fraction(value: Value) -> fmpq | None:

@@ -1,4 +1,4 @@
-"""Elementary functions, maxima and case distinctions of Values."""
+"""Elementary functions, maxima and minima of Values."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 from flint import arb, fmpq, fmpz
+from sympy import piecewise_exclusive
 
 from ..errors import InputError, Undecided
 from . import comparison
@@ -221,32 +222,6 @@ maximum = functools.partial(_extreme, 1)
 minimum = functools.partial(_extreme, -1)
 
 
-class Cases(Formula):
-    """`below` if left < right, otherwise `otherwise`, while symbols leave that open."""
-
-    text = "({2} if {0} < {1} else {3})"
-    latex = r"\begin{{cases}} {2} & \text{{if }} {0} < {1} \\ {3} & \text{{otherwise}} \end{{cases}}"
-
-    def _enclose(self) -> arb:
-        left, right, below, otherwise = self.parts
-        return (below if left < right else otherwise).ball()
-
-    def _find_rational(self) -> None:
-        return None
-
-    def on_expressions(self, *expressions: Any) -> sympy.Expr:
-        left, right, below, otherwise = expressions
-        return sympy.Piecewise((below, left < right), (otherwise, True))
-
-
-def if_less(left: Value, right: Value, below: Callable[[], Value], otherwise: Callable[[], Value]) -> Value:
-    """Choose by a proved comparison, or keep both cases where it depends on symbols."""
-    order = comparison.order_if_known(left, right)
-    if order is None:
-        return Cases(left, right, below(), otherwise())
-    return below() if order < 0 else otherwise()
-
-
 class UnlessInfinite(Alias):
     """`usual`, or `limit` if `test` is infinite: a convention such as oo/oo = 1, applied lazily."""
 
@@ -260,6 +235,16 @@ class UnlessInfinite(Alias):
 
     def _enclose(self) -> arb:
         return self._combine(lambda part: part.ball())
+
+    def _find_closed_form(self) -> sympy.Expr | None:
+        test, _, limit = self.parts
+        found = super()._find_closed_form()
+        if found is None or not test.free_symbols or not isinstance(test.exact, sympy.Piecewise):
+            return found
+        infinite = sympy.Or(
+            *[when for size, when in piecewise_exclusive(test.exact).args if size.is_infinite]
+        )
+        return sympy.Piecewise((limit.exact, infinite), (found, True))
 
     def _combine(self, number_of: Callable[[Value], arb]) -> arb:
         test, usual, limit = self.parts

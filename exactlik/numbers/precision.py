@@ -95,7 +95,9 @@ def bits() -> int:
 def bits_for(digits: int) -> int:
     """The bits that hold this many decimal digits. Refuses a count past the limit."""
     if isinstance(digits, bool) or not hasattr(digits, "__index__") or not 1 <= digits <= MAX_DIGITS:
-        raise InputError(f"the number of digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
+        raise InputError(
+            f"the number of digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}"
+        )
     return int(digits) * 3322 // 1000 + 1
 
 

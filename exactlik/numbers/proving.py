@@ -79,7 +79,9 @@ def undecided(value: Value, question: str, reason: str) -> Undecided:
         ball = _best_known(value)
         bounds = mpf_bounds(ball)
         known = f" It lies in {ball.str(12)}." if ball.is_finite() else ""
-    error = Undecided(f"cannot decide {question}: {reason}.{known} estimate() gives an unproved value.", bounds)
+    error = Undecided(
+        f"cannot decide {question}: {reason}.{known} estimate() gives an unproved value.", bounds
+    )
     error.reason = reason  # type: ignore[attr-defined]
     return error
 
@@ -97,13 +99,13 @@ def _best_known(value: Value) -> arb:
 
 def estimate(value: Value, digits: int) -> Any:
     """The formula evaluated on unproved stand-ins for the parts that resist proof."""
-    guesses: dict[Any, arb] = {}
+    guesses: dict[int, arb] = {}
 
     def guess(part: Value) -> arb:
-        if part.key not in guesses:
-            combined = None if hasattr(part, "estimated") else part._combine(guess)
-            guesses[part.key] = part._guess() if combined is None else combined
-        return guesses[part.key]
+        if id(part) not in guesses:
+            combined = part._combine(guess)
+            guesses[id(part)] = part._guess() if combined is None else combined
+        return guesses[id(part)]
 
     start = bits_for(digits) + GUARD_BITS
     with working(start):

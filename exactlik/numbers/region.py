@@ -12,7 +12,7 @@ from ..errors import InputError
 from .arithmetic import Infinity
 from .comparison import compare
 from .expressions import Embedded
-from .formatting import decimal
+from .formatting import decimal, expression_text
 from .inputs import as_value
 from .value import Label, Value
 
@@ -64,6 +64,7 @@ class Region:
     """
 
     __hash__ = None  # type: ignore[assignment]
+    valid_if: Any = True  # with symbolic ends: the sympy condition under which this is the set
 
     def __init__(
         self, pieces: Iterable[Piece] = (), label: Label | None = None, details: tuple[object, ...] = ()
@@ -84,7 +85,9 @@ class Region:
         merged: list[Piece] = []
         for following in sorted(pieces, key=by_start):
             last = merged[-1] if merged else None
-            if last is None or compare(following.low, last.high) >= 1 - (following.low_open and last.high_open):
+            if last is None or compare(following.low, last.high) >= 1 - (
+                following.low_open and last.high_open
+            ):
                 merged.append(following)
             elif compare(following.high, last.high) >= following.high_open:
                 merged[-1] = Piece(last.low, following.high, last.low_open, following.high_open)
@@ -92,7 +95,9 @@ class Region:
 
     def named(self, label: Label, *details: object) -> Region:
         """The same set, with its definition for `explain`. Values among the details are derived too."""
-        return Region(self.pieces, label, details)
+        named = Region(self.pieces, label, details)
+        named.valid_if = self.valid_if
+        return named
 
     @property
     def intervals(self) -> list[tuple[Value, Value]]:
@@ -123,7 +128,9 @@ class Region:
         return Region.union(self.pieces + other.pieces)
 
     def __and__(self, other: Region) -> Region:
-        return Region([both for mine in self.pieces for theirs in other.pieces if (both := mine.meet(theirs))])
+        return Region(
+            [both for mine in self.pieces for theirs in other.pieces if (both := mine.meet(theirs))]
+        )
 
     def __invert__(self) -> Region:
         starts = [(Infinity(-1), False), *[(each.high, each.high_open) for each in self.pieces]]
@@ -176,7 +183,8 @@ class Region:
         return self.written(lambda end: format(end, spec)) if spec else repr(self)
 
     def __repr__(self) -> str:
-        return self.written(decimal)
+        return self.written(decimal) + ("" if self.valid_if is True else f" if {self.valid_if}")
 
     def _repr_latex_(self) -> str:
-        return f"${self.written(functools.partial(decimal, latex=True), latex=True)}$"
+        proviso = "" if self.valid_if is True else rf"\text{{ if }} {expression_text(self.valid_if, True)}"
+        return f"${self.written(functools.partial(decimal, latex=True), latex=True)}{proviso}$"

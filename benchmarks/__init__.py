@@ -1,0 +1,1 @@
+"""Timings beside the alternatives, as ratios from one run: `make bench`."""

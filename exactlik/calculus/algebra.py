@@ -1,0 +1,254 @@
+"""Exact operations on nodes: substitution, differentiation, factoring into independent parts."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+
+from sympy import Symbol
+
+from ..errors import Undecided
+from ..numbers import ONE, ZERO, Value
+from ..numbers.arithmetic import whole_number
+from ..numbers.expressions import from_sympy
+from .nodes import (
+    NOUGHT,
+    NOWHERE,
+    UNIT,
+    Branch,
+    Call,
+    Const,
+    Node,
+    Opaque,
+    Product,
+    Sum,
+    Undefined,
+    Var,
+    add,
+    branch,
+    call,
+    combine,
+    exponent_of,
+    factors,
+    is_zero,
+    multiply,
+    summands,
+)  # fmt: skip
+
+Point = Mapping[Symbol, Value]
+
+
+def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The same kind of node, with `change` applied to each child."""
+    if type(node) is Sum:
+        return combine([(change(term), c) for term, c in node.terms.items()], node.constant)
+    if type(node) is Product:
+        # An indicator that is zero hides a factor that is undefined there.
+        pairs = []
+        for base, exponent in sorted(node.powers.items(), key=lambda pair: type(pair[0]) is not Branch):
+            pairs.append((changed := change(base), exponent))
+            if type(base) is Branch and is_zero(changed) and exponent > 0:
+                return NOUGHT
+        return multiply(pairs)
+    if type(node) is Call:
+        return call(node.function, change(node.argument))
+    if type(node) is Branch:
+        return _rebuild_branch(node, change)
+    if type(node) is Opaque:
+        return _apply_opaque(node.function, [change(child) for child in node.children])
+    return node
+
+
+def _rebuild_branch(node: Node, change: Callable[[Node], Node]) -> Node:
+    while type(node) is Branch:
+        test = change(node.test)
+        if type(test) is not Const:
+            return branch(test, *[_or_nowhere(change, option) for option in node.options])
+        node = node.options[test.value.sign() + 1]
+    return change(defined(node))
+
+
+def defined(node: Node) -> Node:
+    if node is NOWHERE or node == NOWHERE:
+        raise Undefined("it has no value there (a Piecewise needs a last case with the condition True)")
+    return node
+
+
+def _or_nowhere(change: Callable[[Node], Node], option: Node) -> Node:
+    try:
+        return change(option)
+    except Undefined:
+        return NOWHERE  # harmless unless this option is chosen
+
+
+def _apply_opaque(function: Callable[..., object], arguments: list[Node]) -> Node:
+    exact = [argument.value.exact for argument in arguments if type(argument) is Const]
+    if len(exact) < len(arguments):
+        return Opaque(function, *arguments)
+    if any(argument is None for argument in exact):
+        raise unsupported(function)
+    return Const(from_sympy(function(*exact), "the function"))
+
+
+def unsupported(function: object) -> Undecided:
+    return Undecided(f"the function {getattr(function, '__name__', function)} is not supported here")
+
+
+def substitute(node: Node, replacements: Mapping[Symbol, Node]) -> Node:
+    done: dict[int, Node] = {}
+
+    def change(part: Node) -> Node:
+        if type(part) is Var:
+            return replacements.get(part.symbol, part)
+        if not part.has_branches and part.variables.isdisjoint(replacements):
+            return part
+        if id(part) not in done:
+            done[id(part)] = rebuild(part, change)
+        return done[id(part)]
+
+    return change(node)
+
+
+def fix(node: Node, point: Point) -> Node:
+    """The node with some variables held at a point."""
+    return substitute(node, {symbol: Const(value) for symbol, value in point.items()})
+
+
+def evaluate(node: Node, point: Point) -> Value:
+    """The exact value at a point. Raises `Undefined` where there is none."""
+    result = fix(node, point)
+    assert type(result) is Const
+    return result.value
+
+
+@functools.lru_cache(maxsize=256)
+def derivative(node: Node, x: Symbol) -> Node:
+    """The derivative of a node without branches."""
+
+    @functools.cache
+    def slope(part: Node) -> Node:
+        if x not in part.variables:
+            return NOUGHT
+        if type(part) is Var:
+            return UNIT
+        if type(part) is Sum:
+            return combine([(slope(term), c) for term, c in part.terms.items()])
+        if type(part) is Call:
+            return part.function.derivative(part.argument) * slope(part.argument)
+        if type(part) is Product:
+            pairs = part.powers.items()
+            return add(
+                multiply([(part, ONE), (b, -ONE), (slope(b), ONE)], n) for b, n in pairs if x in b.variables
+            )
+        raise unsupported(getattr(part, "function", "Piecewise"))
+
+    return slope(node)
+
+
+def log_abs(node: Node) -> Node:
+    """log|node| as a sum, in which nothing overflows and large exponents are coefficients."""
+    scale, powers = factors(node)
+    terms = [] if scale is ONE else [(call("log", Const(abs(scale))), ONE)]
+    for base, exponent in powers.items():
+        if (argument := exponent_of(base)) is not None:
+            terms.append((argument, exponent))
+        elif type(base) is Call and base.function.name == "gamma":
+            terms.append((call("loggamma", base.argument), exponent))
+        elif factors(base)[1].keys() != {base}:
+            terms.append((log_abs(base), exponent))
+        else:
+            terms.append((call("logabs", base), exponent))
+    return combine(terms)
+
+
+def linear(node: Node, x: Symbol) -> tuple[Value, Value] | None:
+    """(a, b) if the node is a + b*x with constant a and b."""
+    if type(node) is Var:
+        return (ZERO, ONE) if node.symbol == x else None
+    if type(node) is Sum and len(node.terms) == 1:
+        ((term, coefficient),) = node.terms.items()
+        if type(term) is Var:
+            return (node.constant, coefficient) if term.symbol == x else None
+        if (inner := linear(term, x)) is not None:
+            return node.constant + coefficient * inner[0], coefficient * inner[1]
+    return None
+
+
+Coefficients = list[Node]
+
+
+def in_powers_of(node: Node, x: Symbol, degree: int) -> tuple[Coefficients, Coefficients] | None:
+    """The node as a ratio of polynomials in x of at most this degree, lowest power first."""
+    if x not in node.variables:
+        return [node], [UNIT]
+    if type(node) is Var:
+        return [NOUGHT, UNIT], [UNIT]
+    if type(node) is Sum:
+        top, bottom = [Const(node.constant)], [UNIT]
+        for term, coefficient in node.terms.items():
+            if (part := in_powers_of(term, x, degree)) is None:
+                return None
+            above = _times(part[0], [Const(coefficient)])
+            if part[1] == bottom:
+                top = _plus(top, above)
+            else:
+                top, bottom = _plus(_times(top, part[1]), _times(above, bottom)), _times(bottom, part[1])
+            if max(len(top), len(bottom)) > degree + 1:
+                return None
+        return top, bottom
+    if type(node) is not Product:
+        return None
+    sides: list[Coefficients] = [[UNIT], [UNIT]]
+    for base, exponent in node.powers.items():
+        if x not in base.variables:
+            sides[0] = _times(sides[0], [multiply([(base, exponent)])])
+            continue
+        count, part = whole_number(exponent), in_powers_of(base, x, degree)
+        if count is None or part is None or abs(count) > degree:
+            return None
+        for _ in range(abs(count)):
+            sides = [_times(side, more) for side, more in zip(sides, part if count > 0 else part[::-1])]
+    return (sides[0], sides[1]) if max(map(len, sides)) <= degree + 1 else None
+
+
+def _plus(left: Coefficients, right: Coefficients) -> Coefficients:
+    result = [
+        add(side[k] for side in (left, right) if k < len(side)) for k in range(max(len(left), len(right)))
+    ]
+    while len(result) > 1 and is_zero(result[-1]):
+        result.pop()
+    return result
+
+
+def _times(left: Coefficients, right: Coefficients) -> Coefficients:
+    return [
+        add(a * right[k - i] for i, a in enumerate(left) if 0 <= k - i < len(right))
+        for k in range(len(left) + len(right) - 1)
+    ]
+
+
+def small_factors(node: Node) -> tuple[Value, list[tuple[Node, Value]]]:
+    """Like `factors`, with exp(u + v) split into exp(u) and exp(v)."""
+    scale, powers = factors(node)
+    pairs = []
+    for base, exponent in powers.items():
+        argument = exponent_of(base)
+        if argument is None or len(argument.variables) < 2:
+            pairs.append((base, exponent))
+            continue
+        constant, terms = summands(argument)
+        scale = scale * evaluate(call("exp", Const(constant)), {})
+        pairs += [(call("exp", combine([term])), ONE) for term in terms.items()]
+    return scale, pairs
+
+
+def independent_parts(node: Node) -> tuple[Value, list[Node]]:
+    """The node as a constant times factors that share no variable."""
+    scale, pairs = small_factors(node)
+    groups: dict[frozenset[Symbol], list[tuple[Node, Value]]] = {}
+    for pair in pairs:
+        variables, members = pair[0].variables, [pair]
+        for linked in [group for group in groups if not group.isdisjoint(variables)]:
+            variables, members = variables | linked, groups.pop(linked) + members
+        groups[variables] = members
+    return scale, [multiply(members) for members in groups.values()]

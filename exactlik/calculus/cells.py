@@ -1,0 +1,209 @@
+"""A rectangle cut into cells on which every test in two variables keeps its sign."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from sympy import Symbol
+
+from ..errors import Undecided
+from ..numbers import HALF, Piece, Value, compare, spend
+from ..numbers.comparison import distinct_sorted
+from .algebra import Coefficients, evaluate, in_powers_of, substitute
+from .boxes import point_between
+from .lines import front_tests, landmarks, line, resolve
+from .nodes import (
+    UNIT,
+    Branch,
+    Call,
+    Const,
+    Node,
+    Undefined,
+    call,
+    combine,
+    exponent_of,
+    factors,
+    multiply,
+    summands,
+    walk,
+)  # fmt: skip
+from .polynomials import factored
+
+_MOST_TESTS = 200
+
+
+class Cell(NamedTuple):
+    """low < x < high and floor(x) < y < roof(x), where f is smooth. If floor is roof, just that curve."""
+
+    low: Value
+    high: Value
+    floor: Node
+    roof: Node
+    f: Node
+
+
+class Decomposition(NamedTuple):
+    x: Symbol
+    y: Symbol
+    cells: list[Cell]
+    walls: list[Value]  # the values of x between the cells
+
+
+def on_curve(f: Node, x: Symbol, y: Symbol, curve: Node) -> Node:
+    """f with y = curve(x), each rational factor in lowest terms so that its zeros are plain."""
+    scale, powers = factors(substitute(f, {y: curve}))
+    return multiply([(factored(base, x), exponent) for base, exponent in powers.items()], scale)
+
+
+def heights(cell: Cell, x: Symbol) -> Piece:
+    """The range of y over a cell. Outside it the cell's formula may mean nothing."""
+    across, ends = Piece(cell.low, cell.high, True, True), []
+    for curve, index in ((cell.floor, 0), (cell.roof, -1)):
+        pieces = [] if type(curve) is Const else line(curve, x, cell.low, cell.high).image(across).pieces
+        ends.append(pieces[index][-index] if pieces else evaluate(curve, {}))
+    return Piece(ends[0], ends[1], True, True)
+
+
+def without_logs(node: Node) -> Node | None:
+    """exp(node), if the node is a constant plus whole multiples of logarithms."""
+    terms = summands(node)[1]
+    if terms and all(type(term) is Call and term.function.name == "log" for term in terms):
+        return call("exp", node)
+    return None
+
+
+def _simpler_test(test: Node) -> Node:
+    """A test with the same zeros, with an outer exp or log undone."""
+    constant, terms = summands(test)
+    first, size = next(iter(terms.items()))
+    if len(terms) == 1 and (argument := exponent_of(first)) is not None and -constant / size > 0:
+        return _simpler_test(argument - call("log", Const(-constant / size)))
+    raised = without_logs(combine([(test, 1 / size)]))
+    return test if raised is None else raised - 1
+
+
+def _plain_tests(f: Node) -> list[Node]:
+    """Every test that can arise, with the branches inside tests taken each way."""
+    waiting = [part.test for part in walk(f) if type(part) is Branch]
+    plain: dict[Node, None] = {}
+    while waiting:
+        spend()
+        test = waiting.pop()
+        if not test.has_branches:
+            plain[test] = None
+        else:
+            first = front_tests(test)[0]
+            for sign in (-1, 1):
+                with suppress(Undefined):
+                    waiting.append(resolve(test, {first: sign}.get))
+        if len(plain) + len(waiting) > _MOST_TESTS:
+            raise Undecided("there are too many conditions in two parameters")
+    return [test for test in plain if test.variables]
+
+
+def _polynomials(test: Node, y: Symbol) -> list[Coefficients] | None:
+    """Polynomials in y, of degree two at most, among whose zeros are the test's zeros and poles."""
+    found: list[Coefficients] = []
+    for base in factors(_simpler_test(test) if y in test.variables else test)[1]:
+        if exponent_of(base) is None:
+            if (ratio := in_powers_of(base, y, 2)) is None:
+                return None
+            found += [side for side in ratio if side != [UNIT]]
+    return found
+
+
+def decompose(f: Node, ranges: dict[Symbol, Piece]) -> Decomposition:
+    """Cut along each test, solved for whichever variable makes that simplest."""
+    tests, choices = _plain_tests(f), []
+    for x, y in itertools.permutations(ranges):
+        solved = {test: _polynomials(test, y) for test in tests}
+        if None not in solved.values():
+            choices.append(
+                (max((len(p) for found in solved.values() for p in found or ()), default=0), x, y, solved)
+            )
+    if not choices:
+        raise Undecided("a condition in two parameters must be at most quadratic in one of them")
+    _, x, y, solved = min(choices, key=lambda choice: choice[0])
+    return _Plane(f, x, y, ranges, solved).decomposition()  # type: ignore[arg-type]
+
+
+class _Plane:
+    def __init__(
+        self,
+        f: Node,
+        x: Symbol,
+        y: Symbol,
+        ranges: dict[Symbol, Piece],
+        solved: dict[Node, list[Coefficients]],
+    ) -> None:
+        self.f, self.x, self.y, self.across, self.up = f, x, y, ranges[x], ranges[y]
+        self.owners: dict[tuple[Node, ...], list[Node]] = {}
+        for test, polynomials in solved.items():
+            for polynomial in polynomials:
+                self.owners.setdefault(tuple(polynomial), []).append(test)
+        for end in self.up[:2]:
+            if not end.is_infinite():
+                self.owners.setdefault((Const(-end), UNIT), [])
+
+    def decomposition(self) -> Decomposition:
+        low, high = self.across[:2]
+        events = [*self.events()]
+        walls = distinct_sorted(p for e in events for p in landmarks(factored(e, self.x), self.x, low, high))
+        cells = [cell for ends in itertools.pairwise([low, *walls, high]) for cell in self.strip(*ends)]
+        return Decomposition(self.x, self.y, cells, walls)
+
+    def events(self) -> Iterator[Node]:
+        """Functions of x that vanish, or have poles, wherever curves meet, end or escape."""
+        for p in self.owners:
+            yield from p  # all of them, since a pole of any one is a pole of a curve
+            if len(p) == 3:
+                yield p[1] ** 2 - 4 * p[0] * p[2]
+        for p, q in itertools.combinations(sorted((p for p in self.owners if len(p) > 1), key=len), 2):
+            if len(q) == 2:
+                yield p[0] * q[1] - p[1] * q[0]
+            elif len(p) == 2:
+                yield q[2] * p[0] ** 2 - q[1] * p[0] * p[1] + q[0] * p[1] ** 2
+            else:
+                minors = [p[i] * q[j] - p[j] * q[i] for i, j in ((2, 0), (2, 1), (1, 0))]
+                # The minors catch the other roots meeting, where one root is shared throughout.
+                yield from (minors[0] ** 2 - minors[1] * minors[2], *minors)
+
+    def curves(self, p: tuple[Node, ...], at: dict[Symbol, Value]) -> list[Node]:
+        while len(p) > 1 and evaluate(p[-1], at).sign() == 0:
+            p = p[:-1]
+        if len(p) < 3:
+            return [factored(-p[0] / p[1], self.x)] if len(p) == 2 else []
+        centre = -p[1] / (2 * p[2])
+        square = factored(centre**2 - p[0] / p[2], self.x)
+        sign = evaluate(square, at).sign()
+        return [centre] if sign == 0 else [centre - square**HALF, centre + square**HALF] if sign > 0 else []
+
+    def strip(self, low: Value, high: Value) -> Iterator[Cell]:
+        at = {self.x: point_between(low, high)}
+        bottom, top = self.up[:2]
+        rows: list[tuple[Value, Node, list[Node]]] = [(bottom, Const(bottom), []), (top, Const(top), [])]
+        for polynomial, tests in self.owners.items():
+            for curve in self.curves(polynomial, at):
+                height = evaluate(curve, at)
+                same = [row for row in rows if row[0] == height]
+                if same:
+                    same[0][2].extend(tests)
+                elif bottom < height < top:
+                    rows.append((height, curve, list(tests)))
+        rows.sort(key=functools.cmp_to_key(lambda a, b: compare(a[0], b[0])))
+        for (below, floor, _), (above, roof, _) in itertools.pairwise(rows):
+            yield Cell(low, high, floor, roof, self.smooth(at | {self.y: point_between(below, above)}, []))
+        for height, curve, tests in rows[self.up.low_open : len(rows) - self.up.high_open]:
+            with suppress(Undefined):
+                yield Cell(low, high, curve, curve, self.smooth(at | {self.y: height}, tests))
+
+    def smooth(self, point: dict[Symbol, Value], vanishing: list[Node]) -> Node:
+        def sign_of(test: Node) -> int:
+            value = evaluate(test, point)
+            return 0 if test in vanishing else value.sign()
+
+        return resolve(self.f, sign_of)

@@ -1,0 +1,133 @@
+"""Branch and bound in several variables, for a smooth function that does not factor."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from collections.abc import Callable, Iterator
+
+from flint import arb
+from sympy import Symbol
+
+from ..errors import Undecided
+from ..numbers import Exact, Value, spend, working
+from ..numbers.arithmetic import is_exactly
+from ..numbers.balls import INFINITE
+from .algebra import evaluate
+from .boxes import Box, precision_for, split
+from .landscape import Landscape
+from .nodes import Call, Node, Product, Sum, Var, exponent_of, summands
+from .programs import BALLS, program
+from .spans import Span
+from .systems import System
+
+_DEEPEST = 1200  # bits
+
+
+def box_precision(shape: Landscape, box: Box) -> int:
+    bits = precision_for(box, 64 + shape.values.lost_bits)
+    far = any(type(end) is Exact and end.number.height_bits() > _DEEPEST for side in box for end in side[:2])
+    if bits > _DEEPEST or far:
+        near = ", ".join(f"{x} = {side.low}" for x, side in zip(shape.variables, box))
+        raise Undecided(f"the function could not be resolved near {near}")
+    return bits
+
+
+def halves(shape: Landscape, box: Box, slopes: list[Span] | None) -> list[Box]:
+    """The box cut across the axis that most blurs the bounds."""
+    spans = [side.span() for side in box]
+    if slopes is not None:
+        blur = [((slope.high - slope.low) * (s.high - s.low)).mid() for slope, s in zip(slopes, spans)]
+        if max(blur) > 0:
+            return split(box, blur.index(max(blur)))
+
+    def looseness(axis: int) -> arb:
+        """Relative width; a strip by an edge counts as thinner the further it has gone."""
+        side, span = box[axis], spans[axis]
+        if not span.is_bounded:
+            return 8 / (2 + abs(span).low).log()
+        width, nearest = span.high - span.low, abs(span).low
+        if side.zone():
+            return 8 / (2 + 1 / width).log()
+        return (
+            width / nearest
+            if nearest > 0 and not (side.low_edge or side.high_edge)
+            else 4 + width / (1 + width)
+        )
+
+    axis = max(range(len(box)), key=lambda axis: looseness(axis).mid())
+    return split(box, axis, 1 if box[axis].zone() else 0)
+
+
+def stationary_points(
+    shape: Landscape, box: Box, at_least: arb, walls: list[Node], faces_known: Callable[[int, bool], bool]
+) -> Iterator[dict[Symbol, Value]]:
+    """The inner stationary points, where all `walls` are positive, that may beat a known value.
+
+    The caller takes care of the rim. Next to a face that it could not handle, f must be proved lower.
+    """
+    system, ticket = System(shape.gradient, shape.variables), itertools.count()
+    inside = program(tuple(walls), shape.variables)
+    best, waiting = at_least, [(-INFINITE, next(ticket), box)]
+    while waiting:
+        spend()
+        key, _, cell = heapq.heappop(waiting)
+        with working(box_precision(shape, cell)):
+            if -key < best:
+                break
+            spans = [side.span() for side in cell]
+            if any(wall.high < 0 for wall in inside.spans(spans)) or (top := shape.rough(cell).high) < best:
+                continue
+            unknown = [
+                (axis, high)
+                for axis, side in enumerate(cell)
+                for high in (False, True)
+                if side[2 + high] and not faces_known(axis, high)
+            ]
+            expansion = shape.expansion(cell)
+            if expansion is not None:
+                top = min(top, expansion[0].high)
+                if top < best or any(slope.sign for slope in expansion[1]) or system.settle(cell):
+                    continue
+            elif not walls and any(shape.trend(cell, axis) == (-1 if high else 1) for axis, high in unknown):
+                continue  # it rises away from the edge
+            centre = [side.inner_point().ball() for side in cell]
+            if all(wall > 0 for wall in inside.run(BALLS, *centre)):
+                best = max(best, Span(shape.values.run(BALLS, *centre)[0]).low)
+            for half in halves(shape, cell, expansion and expansion[1]):
+                heapq.heappush(waiting, (-top, next(ticket), half))
+    for solution in system.found:
+        point = solution.point
+        if all(side.low < x < side.high for side, x in zip(box, point.values())):
+            if all(evaluate(wall, point) > 0 for wall in walls):
+                yield point
+
+
+def _is_linear(node: Node) -> bool:
+    return all(type(term) is Var for term in summands(node)[1])
+
+
+def is_concave(height: Node) -> bool:
+    """True for the usual regression log-likelihoods. False only means that no rule applied."""
+    bends = [(_curvature(term), coefficient.sign()) for term, coefficient in summands(height)[1].items()]
+    return all(bend is not None and bend * sign <= 0 for bend, sign in bends)
+
+
+def _curvature(term: Node) -> int | None:
+    """1 if the term is convex, -1 if concave, 0 if linear."""
+    if type(term) is Var:
+        return 0
+    if type(term) is Product and len(term.powers) == 1:
+        ((base, exponent),) = term.powers.items()
+        return 1 if _is_linear(base) and is_exactly(exponent, 2) else None
+    if type(term) is not Call:
+        return None
+    inner = term.argument
+    if term.function.name != "logabs":
+        return 1 if term.function.name == "exp" and _is_linear(inner) else None
+    if type(inner) is Call and inner.function.name == "erfc" and _is_linear(inner.argument):
+        return -1
+    if type(inner) is Sum and inner.constant >= 0:  # the logarithm of a sum of exponentials
+        exponents = [exponent_of(part) if size > 0 else None for part, size in inner.terms.items()]
+        return 1 if all(exponent is not None and _is_linear(exponent) for exponent in exponents) else None
+    return None

@@ -1,0 +1,74 @@
+"""An integral as a function of its limit: the inner integral of a nested one, or an incomplete gamma."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+import sympy
+from flint import acb, arb
+from sympy import Symbol
+
+from ..errors import InputError
+from ..numbers import ZERO, Exact, Value
+from ..numbers.balls import UNKNOWN, dyadic
+from .algebra import substitute
+from .functions import NOT_ANALYTIC, Function
+from .landscape import landscape
+from .lines import line
+from .nodes import Node
+from .programs import BALLS
+from .spans import Span
+from .writing import expression_of
+
+
+class Antiderivative(Function):
+    """The integral of g >= 0 from `low` up to the argument, or if `upper` from the argument up to `high`."""
+
+    name = "integral"
+
+    def __init__(self, g: Node, t: Symbol, low: Value, high: Value, upper: bool) -> None:
+        self.g, self.t, self.low, self.high, self.upper = g, t, low, high, upper
+
+    @property
+    def key(self) -> Hashable:
+        return self.g, self.low.key, self.high.key, self.upper
+
+    def on_value(self, x: Value) -> Value:
+        if x < self.low or x > self.high:
+            raise InputError(f"an incomplete integral from {self.low} to {self.high} is given the limit {x}")
+        whole = line(self.g, self.t, self.low, self.high)
+        return whole.integral(x, self.high) if self.upper else whole.integral(self.low, x)
+
+    def _at(self, point: arb, side: int) -> arb:
+        """The value at an exact point, moved to the end of the range if it may lie beyond that."""
+        if point > self.low.ball() and point < self.high.ball():
+            return self.on_value(Exact(dyadic(point))).ball()
+        beyond = point >= self.high.ball() or (side > 0 and not point <= self.low.ball())
+        return self.on_value(self.high if beyond else self.low).ball()
+
+    def on_span(self, x: Span) -> Span:
+        return (Span(self._at(x.low, -1)) | Span(self._at(x.high, 1))) & Span(ZERO.ball(), arb.pos_inf())
+
+    def on_ball(self, x: arb) -> arb:
+        if x.rel_accuracy_bits() > 30 and x > self.low.ball() and x < self.high.ball():
+            slope = landscape(self.g, (self.t,)).values.run(BALLS, x)[0]
+            return self._at(x.mid(), 0) + slope * arb(0, x.rad())
+        return self.on_span(Span(x)).ball() if x.is_finite() else UNKNOWN
+
+    def on_box(self, z: acb) -> acb:
+        centre = z.real.mid()
+        if not (centre > self.low.ball() and centre < self.high.ball() and z.imag.contains(0)):
+            return NOT_ANALYTIC
+        steepest = landscape(self.g, (self.t,)).modulus([z])
+        if not steepest.is_finite():
+            return NOT_ANALYTIC
+        reach = arb(0, (steepest * (z - centre).abs_upper()).upper())
+        return acb(self._at(centre, 0) + reach, reach)
+
+    def derivative(self, x: Node) -> Node:
+        slope = substitute(self.g, {self.t: x})
+        return -slope if self.upper else slope
+
+    def on_expression(self, x: sympy.Expr) -> sympy.Expr:
+        limits = (x, self.high.exact) if self.upper else (self.low.exact, x)
+        return sympy.Integral(expression_of(self.g), (self.t, *limits))

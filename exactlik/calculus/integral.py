@@ -1,0 +1,136 @@
+"""The integral of a function that is not negative, over a product of intervals."""
+
+from __future__ import annotations
+
+import functools
+
+import sympy
+from flint import fmpq_poly
+from sympy import Symbol
+
+from ..numbers import INFINITY, ZERO, Piece, Value, product, total, working
+from ..numbers.arithmetic import is_exactly
+from .algebra import substitute
+from .antiderivatives import MAX_POLYNOMIAL_DEGREE, WithClosedForm, polynomial_box_integral, ratio_integral
+from .boxes import Ranges, Side
+from .cells import Cell, decompose, heights
+from .elimination import integrate_out
+from .inner import Antiderivative
+from .lines import front_tests, line, slices
+from .nodes import UNIT, Const, Node, Var, call, is_zero
+from .polynomials import Ratio, as_ratio
+from .quadrature import Quadrature
+from .signs import positive_parts, separated
+from .trials import as_trial
+
+_U = sympy.Dummy("u")
+
+
+def integrate(f: Node, ranges: Ranges, weight: Node = UNIT) -> Value:
+    """`weight` names the factor of f that is a probability density, if there is one."""
+    if is_zero(f) or any(piece.is_point for piece in ranges.values()):
+        return ZERO
+    if len(ranges) == 1:
+        ((x, (low, high, _, _)),) = ranges.items()
+        return line(f, x, low, high).integral(low, high)
+    if (trial := as_trial(f, ranges)) is not None and (found := trial.integral()) is not None:
+        return found
+    scale, parts = positive_parts(f, ranges)
+    areas = [_linked(part, {x: ranges[x] for x in ranges if x in part.variables}, weight) for part in parts]
+    areas += [integrate(UNIT, {x: piece}) for x, piece in ranges.items() if x not in f.variables]
+    return ZERO if any(is_exactly(area, 0) for area in areas) else product([scale, *areas])
+
+
+def lone_variable(f: Node) -> Symbol | None:
+    """A variable on which alone some branch of f depends."""
+    return next((next(iter(test.variables)) for test in front_tests(f) if len(test.variables) == 1), None)
+
+
+def _linked(f: Node, ranges: Ranges, weight: Node) -> Value:
+    """The integral of a function that does not factor."""
+    if len(ranges) == 1:
+        return integrate(f, ranges)
+    if not f.has_branches:
+        box = {x: Side(piece.low, piece.high) for x, piece in ranges.items()}
+        enclosed = Quadrature(f, tuple(box), tuple(box.values()), weight)
+        return WithClosedForm(enclosed, functools.partial(polynomial_box_integral, f, box))
+    if (x := lone_variable(f)) is not None:
+        pieces = [
+            (Piece(a, b, True, True), part) for a, b, part in slices(f, x, *ranges[x][:2]) if a is not b
+        ]
+        return total(
+            [integrate(part, ranges | {x: piece}, weight) for piece, part in pieces if part is not None]
+        )
+    if len(ranges) > 2:
+        reduced, y = integrate_out(f, ranges)
+        return integrate(reduced, {x: piece for x, piece in ranges.items() if x != y})
+    x, y, cells, _ = decompose(f, ranges)
+    solid = [cell for cell in cells if cell.floor is not cell.roof and not is_zero(cell.f)]
+    return total([_over_cell(cell, x, y, weight) for cell in solid])
+
+
+def _over_cell(cell: Cell, x: Symbol, y: Symbol, weight: Node) -> Value:
+    across = Piece(cell.low, cell.high, True, True)
+    floor, roof = cell.floor, cell.roof
+    if type(floor) is Const and type(roof) is Const:
+        return integrate(cell.f, {x: across, y: Piece(floor.value, roof.value, True, True)}, weight)
+    span = heights(cell, x)
+    if (separate := separated(cell.f, {x: across, y: span})) is not None:
+        scale, outer, inner = separate
+        nested = _nested(outer, inner, cell, x, y, span)
+        return scale * WithClosedForm(nested, functools.partial(_nested_exactly, outer, inner, cell))
+    u = Var(_U)
+    if type(floor) is Const and floor.value.is_infinite():
+        position, stretch, length = roof - u, UNIT, INFINITY
+    elif type(roof) is Const and roof.value.is_infinite():
+        position, stretch, length = floor + u, UNIT, INFINITY
+    else:
+        position, stretch, length = floor + u * (roof - floor), roof - floor, UNIT.value
+    return integrate(substitute(cell.f, {y: position}) * stretch, {x: across, _U: Piece(ZERO, length)})
+
+
+def _nested(outer: Node, inner: Node, cell: Cell, x: Symbol, y: Symbol, span: Piece) -> Value:
+    """The integral of outer(x) * inner(y), with the inner integral as a function of its limit."""
+
+    def from_end(curve: Node, upper: bool) -> Value:
+        """Over the part between the curve and the top (or bottom) of y's range."""
+        area = call(Antiderivative(inner, y, span.low, span.high, upper), curve)
+        if type(area) is Const:
+            return integrate(outer * area, {x: Piece(cell.low, cell.high)})
+        arcs = line(outer, x, cell.low, cell.high).arcs_in(cell.low, cell.high)
+        return total([Quadrature(arc.curve.f * area, (x,), (Side(arc.low, arc.high),)) for arc in arcs])
+
+    if cell.floor == Const(span.low):
+        return from_end(cell.roof, upper=False)
+    if cell.roof == Const(span.high):
+        return from_end(cell.floor, upper=True)
+    # Either end would do; the one with less beyond the cell loses fewer digits.
+    below, above = from_end(cell.floor, upper=False), from_end(cell.roof, upper=True)
+    with working(12):
+        use_top = not below.free_symbols and not below.ball().mid() < above.ball().mid()
+    return from_end(cell.floor, upper=True) - above if use_top else from_end(cell.roof, upper=False) - below
+
+
+def _nested_exactly(outer: Node, inner: Node, cell: Cell) -> Value | None:
+    """Where the inner function is a polynomial and all else is rational."""
+    ratios = [as_ratio(node, MAX_POLYNOMIAL_DEGREE // 10) for node in (outer, inner, cell.floor, cell.roof)]
+    if None in ratios or ratios[1][1].degree() > 0:  # type: ignore[index]
+        return None
+    (top, bottom), (polynomial, unit), floor, roof = ratios  # type: ignore[misc]
+    area = (polynomial / unit[0]).integral()
+    if area.degree() * max(side.degree() for side in (*floor, *roof)) > MAX_POLYNOMIAL_DEGREE // 5:
+        return None
+    (a, b), (c, d) = _composed(area, roof), _composed(area, floor)
+    top, bottom = top * (a * d - b * c), bottom * b * d
+    common = top.gcd(bottom)
+    return ratio_integral((top // common, bottom // common), cell.low, cell.high)
+
+
+def _composed(polynomial: fmpq_poly, ratio: Ratio) -> Ratio:
+    top, bottom = ratio
+    if bottom.degree() == 0:
+        return polynomial(top / bottom[0]), fmpq_poly([1])
+    result, power = fmpq_poly([0]), fmpq_poly([1])
+    for coefficient in reversed(polynomial.coeffs()):
+        result, power = result * top + coefficient * power, power * bottom
+    return result, power // bottom

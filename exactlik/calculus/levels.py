@@ -1,0 +1,199 @@
+"""Level sets, and their images under a function of the variables (profile sets)."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy
+from sympy import Symbol
+
+from ..errors import Undecided
+from ..numbers import INFINITY, MINUS_INFINITY, Piece, Region, Value, compare, log, spend, working
+from ..numbers.comparison import distinct_sorted
+from .algebra import derivative, evaluate, fix, in_powers_of
+from .boxes import Ranges, box_of, point_between
+from .cells import without_logs
+from .climbing import box_precision, halves
+from .landscape import landscape
+from .lines import joined, line, zeros
+from .nodes import NOUGHT, UNIT, Const, Node, Undefined, Var, branch, call, is_symbolic, product
+from .polynomials import factored
+from .programs import At, program
+from .signs import positive_parts
+from .spans import Span
+from .supremum import confined, summit
+from .systems import System
+
+_T = sympy.Dummy("t")
+
+
+def level_set(f: Node, x: Symbol, piece: Piece, level: Value, strict: bool) -> list[Piece]:
+    """Where f > level in one variable, or f >= level if not strict."""
+    if not piece.is_point:
+        return line(f, x, piece.low, piece.high).above(piece, level, strict)
+    return [piece] if compare(evaluate(f, {x: piece.low}), level) >= strict else []
+
+
+def image(g: Node, x: Symbol, pieces: list[Piece]) -> Region:
+    """The values of a function of one variable on some pieces."""
+    if g == Var(x):
+        return Region(pieces)
+    g, parts = factored(g, x), []
+    for piece in pieces:
+        if piece.is_point:
+            with suppress(Undefined):
+                parts.append(Piece(value := evaluate(g, {x: piece.low}), value))
+        else:
+            parts += line(g, x, piece.low, piece.high).image(piece).pieces
+    return Region.union(parts)
+
+
+def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Region:
+    """The values of g on the set where f is above the level."""
+    held = {x: piece.low for x, piece in ranges.items() if piece.is_point}
+    try:
+        f, g = fix(f, held), fix(g, held)
+    except Undefined:
+        return Region()
+    ranges = {x: piece for x, piece in ranges.items() if x not in held}
+    scale, parts = positive_parts(f, ranges)
+    near = product(part for part in parts if part.variables & g.variables)
+    linked = {x: piece for x, piece in ranges.items() if x in near.variables | g.variables}
+    # The factors that g does not touch stand at their best.
+    far = product([Const(scale), *[part for part in parts if not part.variables & g.variables]])
+    top = summit(far, {x: piece for x, piece in ranges.items() if x not in linked}).value
+    if type(g) is Const:
+        return Region([Piece(g.value, g.value)] if compare(top, level) >= strict else [])
+    if top.sign() == 0:
+        return Region()
+    level, strict = level / top, strict or top.is_infinite()
+    if len(linked) == 1:
+        ((x, piece),) = linked.items()
+        return image(g, x, level_set(near, x, piece, level, strict))
+    if len(g.variables) == 1 and type(g) is not Var:
+        (x,) = g.variables
+        return image(g, x, list(profile_set(near, linked, level, strict, Var(x)).pieces))
+    if (raised := without_logs(g)) is not None:
+        return image(call("log", Var(_T)), _T, list(profile_set(near, linked, level, strict, raised).pieces))
+    return _Profile(near, confined(near, linked, level), level, strict, g).region()
+
+
+class _Profile:
+    """The image can only begin or end where a fibre of g touches the level curve, or on a face.
+
+    Between two such critical values one fibre decides for all.
+    """
+
+    def __init__(self, f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> None:
+        self.f, self.ranges, self.level, self.strict, self.g = f, ranges, level, strict, g
+        if f.has_branches or g.has_branches or is_symbolic(f) or level.free_symbols:
+            raise Undecided(
+                "a profile set needs a smooth function without free symbols, where parameters are linked"
+            )
+        solved = [(y, in_powers_of(g, y, 1)) for y in ranges if y in g.variables]
+        solved = [(y, ratio) for y, ratio in solved if ratio is not None]
+        if not solved or len(g.variables) > 2:
+            raise Undecided(
+                "`of` must involve at most two linked parameters, and be a ratio of linear terms in one"
+            )
+        self.y, self.ratio = solved[0]
+
+    def region(self) -> Region:
+        touching = [At(self.g, point) for point in self.touching_points()]
+        faces = [piece for face in self.faces() for piece in face.pieces]
+        critical = [*touching, *self.degenerate(), *[end for piece in faces for end in piece[:2]]]
+        ends = [MINUS_INFINITY, *distinct_sorted(v for v in critical if not v.is_infinite()), INFINITY]
+        inside = [self.reaches(point_between(low, high)) for low, high in itertools.pairwise(ends)]
+        pieces = []
+        for index, (low, high) in enumerate(itertools.pairwise(ends)):
+            if index and not any(piece.holds(low) for piece in faces):
+                if any(low is value for value in touching):
+                    closed = not self.strict or (inside[index - 1] and inside[index] and self.reaches(low))
+                else:
+                    closed = self.reaches(low)
+                pieces += [Piece(low, low)] * closed
+            pieces += [Piece(low, high, True, True)] * inside[index]
+        return Region.union([*joined(pieces), *faces])
+
+    def reaches(self, value: Value) -> bool:
+        if type(self.g) is Var:
+            if not self.ranges[self.y].holds(value):
+                return False
+            top = summit(self.f, self.ranges | {self.y: Piece(value, value)})
+        else:
+            top = summit(self.f * branch(self.g - value, NOUGHT, UNIT, NOUGHT), self.ranges)
+        return compare(top.value, self.level) >= self.strict
+
+    def faces(self) -> Iterator[Region]:
+        """The images of the faces. That of an open face counts only inside, where points near it reach it too."""
+        for x, piece in self.ranges.items():
+            for end, is_open in zip(piece[:2], piece[2:]):
+                if not end.is_infinite():
+                    face = profile_set(
+                        self.f, self.ranges | {x: Piece(end, end)}, self.level, self.strict, self.g
+                    )
+                    opened = [
+                        Piece(each.low, each.high, True, True) for each in face.pieces if not each.is_point
+                    ]
+                    yield Region(opened) if is_open else face
+
+    def degenerate(self) -> Iterator[Value]:
+        """The ends of g's range, and its values where it does not depend on y."""
+        if type(self.g) is Var:
+            yield from self.ranges[self.y][:2]
+            return
+        (x,) = self.g.variables - {self.y}
+        top, bottom = ([*side, NOUGHT] for side in self.ratio)  # type: ignore[union-attr]
+        middle = point_between(*self.ranges[self.y][:2])
+        determinant = factored(top[1] * bottom[0] - top[0] * bottom[1], x)
+        corners = [{x: a, self.y: b} for a in self.ranges[x][:2] for b in self.ranges[self.y][:2]]
+        for point in [
+            {x: zero, self.y: middle} for zero in zeros(determinant, x, *self.ranges[x][:2])
+        ] + corners:
+            with suppress(Undefined):
+                if not any(value.is_infinite() for value in point.values()):
+                    yield evaluate(self.g, point)
+
+    def tangency(self) -> list[Node]:
+        """f = level, and the gradients of f and g are parallel; with g's denominator cleared."""
+        variables = tuple(self.ranges)
+        shape = landscape(self.f, variables)
+        top, bottom = (side[0] + (side[1] * Var(self.y) if len(side) > 1 else 0) for side in self.ratio)  # type: ignore[union-attr]
+        normal = {x: derivative(top, x) * bottom - top * derivative(bottom, x) for x in variables}
+        slope = dict(zip(variables, shape.gradient))
+        parallel = [slope[x] * normal[self.y] - slope[self.y] * normal[x] for x in variables if x != self.y]
+        return [shape.height - (log(self.level) if shape.logarithmic else self.level), *parallel]
+
+    def touching_points(self) -> Iterator[dict[Symbol, Value]]:
+        variables, whole = tuple(self.ranges), box_of(self.ranges)
+        shape, equations = landscape(self.f, variables), self.tangency()
+        system, parallel = System(equations, variables), program(tuple(equations[1:]), variables)
+        waiting = [whole]
+        with working(40):
+            level = Span(self.level.ball())
+        while waiting:
+            spend()
+            box = waiting.pop()
+            with working(box_precision(shape, box)):
+                bounds, expansion = shape.rough(box), None
+                if bounds.high >= level.low and (expansion := shape.expansion(box)):
+                    bounds &= expansion[0]
+                if bounds.high < level.low or (
+                    bounds.low > level.high and (expansion or type(self.g) is Var)
+                ):
+                    continue
+                spans = [side.span() for side in box]
+                if expansion:
+                    slopes = [
+                        slope
+                        for x, slope in zip(variables, expansion[1])
+                        if x != self.y and type(self.g) is Var
+                    ]
+                    if any(span.sign for span in slopes or parallel.spans(spans)) or system.settle(box):
+                        continue
+                waiting += halves(shape, box, expansion and expansion[1])
+        for solution in system.found:
+            if all(side.low < x < side.high for side, x in zip(whole, solution.point.values())):
+                yield solution.point

@@ -1,0 +1,188 @@
+"""sympy expressions and conditions, read as nodes."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Collection
+from typing import Any
+
+import sympy
+from sympy import Symbol
+from sympy.logic.boolalg import Boolean
+
+from ..errors import InputError
+from ..numbers import HALF, INFINITY, ONE, PI, ZERO, Value
+from ..numbers.expressions import REWRITES, from_sympy
+from .functions import FUNCTIONS, Polygamma
+from .inner import Antiderivative
+from .nodes import (
+    NOUGHT,
+    NOWHERE,
+    UNIT,
+    Const,
+    Node,
+    Opaque,
+    Var,
+    add,
+    branch,
+    call,
+    is_zero,
+    multiply,
+)  # fmt: skip
+
+MAX_DEPTH = 100
+_T = Var(sympy.Dummy("t"))
+_SIGNS_THAT_HOLD = {
+    "<": (1, 0, 0),
+    "<=": (1, 1, 0),
+    "==": (0, 1, 0),
+    "!=": (1, 0, 1),
+    ">=": (0, 1, 1),
+    ">": (0, 0, 1),
+}
+
+
+def apply(name: str, x: Node) -> Node:
+    """A function by its sympy name, in terms of the few that nodes call."""
+    return call(name, x) if name in FUNCTIONS else _DERIVED[name](x)
+
+
+def absolute(x: Node) -> Node:
+    return branch(x, -x, NOUGHT, x)
+
+
+_DERIVED: dict[str, Callable[[Node], Node]] = {
+    "tan": lambda x: call("sin", x) / call("cos", x),
+    "sinh": lambda x: (call("exp", x) - call("exp", -x)) / 2,
+    "cosh": lambda x: (call("exp", x) + call("exp", -x)) / 2,
+    "tanh": lambda x: 1 - 2 / (1 + call("exp", 2 * x)),
+    "asin": lambda x: 2 * call("atan", x / (1 + (1 - x**2) ** HALF)),
+    "acos": lambda x: Const(PI / 2) - apply("asin", x),
+    "asinh": lambda x: call("log", x + (1 + x**2) ** HALF),
+    "acosh": lambda x: call("log", x + (x**2 - 1) ** HALF),
+    "atanh": lambda x: call("log", (1 + x) / (1 - x)) / 2,
+    "digamma": lambda x: call(Polygamma(0), x),
+    "trigamma": lambda x: call(Polygamma(1), x),
+    "Abs": absolute,
+    "sign": lambda x: branch(x, -UNIT, NOUGHT, UNIT),
+}
+
+
+def incomplete_gamma(s: Value, x: Node, upper: bool) -> Node:
+    return call(Antiderivative(_T ** (s - 1) * call("exp", -_T), _T.symbol, ZERO, INFINITY, upper), x)
+
+
+def incomplete_beta(a: Value, b: Value, x: Node, upper: bool = False) -> Node:
+    return call(Antiderivative(_T ** (a - 1) * (1 - _T) ** (b - 1), _T.symbol, ZERO, ONE, upper), x)
+
+
+def _extreme(parts: list[Node], largest: bool) -> Node:
+    if len(parts) == 1:
+        return parts[0]
+    a, b = _extreme(parts[::2], largest), _extreme(parts[1::2], largest)
+    return branch(a - b, b, a, a) if largest else branch(a - b, a, a, b)
+
+
+class Reader:
+    """Reads expressions in the given variables. Any other symbol becomes part of a constant.
+
+    Functions of `discrete` variables alone are needed only at exact points, where sympy knows more of them.
+    """
+
+    def __init__(self, variables: Collection[Symbol], name: str, discrete: Collection[Symbol] = ()) -> None:
+        self.variables, self.name, self.discrete = variables, name, frozenset(discrete)
+
+    def read(self, expression: sympy.Basic, depth: int = 0) -> Node:
+        if expression.is_Atom:
+            if expression.is_Symbol and expression in self.variables:
+                return Var(expression)
+            return Const(from_sympy(expression, self.name))
+        if depth > MAX_DEPTH:
+            raise InputError(f"{self.name} is nested more than {MAX_DEPTH} levels deep")
+        kind = type(expression)
+        if kind is sympy.Mul:
+            return multiply([self._power(factor, depth + 1) for factor in expression.args])
+        if kind is sympy.Pow:
+            return multiply([self._power(expression, depth)])
+        if kind is sympy.Add:
+            return add([self.read(term, depth + 1) for term in expression.args])
+        if not isinstance(expression, sympy.Expr):
+            raise InputError(f"{self.name} must be a number-valued expression, not {expression}")
+        if expression.free_symbols.isdisjoint(self.variables):
+            return Const(from_sympy(expression, self.name))
+        if kind is sympy.Piecewise:
+            result: Node = NOWHERE
+            for option, condition in reversed(expression.args):
+                chosen = NOWHERE if option is sympy.nan else self.read(option, depth + 1)
+                result = self.choose(condition, chosen, result)
+            return result
+        if not isinstance(expression, sympy.Function | sympy.Min | sympy.Max | sympy.UnevaluatedExpr):
+            raise InputError(f"{self.name} has an unevaluated {kind.__name__}; call .doit() or write it out")
+        return self._function(kind, [self.read(part, depth + 1) for part in expression.args])
+
+    def _power(self, factor: sympy.Expr, depth: int) -> tuple[Node, Value]:
+        if not factor.is_Pow:
+            return self.read(factor, depth), ONE
+        base, exponent = self.read(factor.base, depth + 1), self.read(factor.exp, depth + 1)
+        if type(exponent) is Const:
+            return base, exponent.value
+        pointwise = (base.variables | exponent.variables) <= self.discrete
+        return (Opaque(pow, base, exponent) if pointwise else base**exponent), ONE
+
+    def _function(self, kind: Any, parts: list[Node]) -> Node:
+        name, first = kind.__name__, parts[0]
+        known = kind.__module__ is not None and kind.__module__.startswith("sympy.functions")
+        if kind in REWRITES and not (known and all(part.variables <= self.discrete for part in parts)):
+            return REWRITES[kind](apply, *parts)
+        if known and (name in FUNCTIONS or name in _DERIVED):
+            return apply(name, first)
+        if kind in (sympy.Max, sympy.Min):
+            return _extreme(parts, kind is sympy.Max)
+        if kind is sympy.Heaviside:
+            return branch(first, NOUGHT, parts[1], UNIT)
+        fixed = [part.value for part in parts if type(part) is Const]
+        if type(first) is Const and kind is sympy.polygamma and fixed[0].exact.is_Integer and fixed[0] >= 0:
+            return call(Polygamma(int(fixed[0].exact)), parts[1])
+        if type(first) is Const and kind in (sympy.lowergamma, sympy.uppergamma):
+            return incomplete_gamma(first.value, parts[1], kind is sympy.uppergamma)
+        if kind in (sympy.betainc, sympy.betainc_regularized) and type(first) is type(parts[1]) is Const:
+            a, b = fixed[:2]
+            tail = parts[3] == UNIT
+            area = incomplete_beta(a, b, parts[2 if tail else 3], upper=tail)
+            area = area if tail or is_zero(parts[2]) else area - incomplete_beta(a, b, parts[2])
+            return area if kind is sympy.betainc else area / incomplete_beta(a, b, UNIT)
+        return Opaque(kind, *parts)
+
+    def choose(self, condition: Any, yes: Node, no: Node) -> Node:
+        """`yes` where the condition holds and `no` elsewhere."""
+        if condition is sympy.true or condition is sympy.false:
+            return yes if condition else no
+        if isinstance(condition, sympy.Rel):
+            left, right = condition.args
+            if not isinstance(left, sympy.Expr) or not isinstance(right, sympy.Expr):
+                raise InputError(f"{self.name} compares things that are not numbers: {condition}")
+            sides = self.read(left), self.read(right)
+            test = sides[0] - sides[1]
+            if type(test) is not Const and any(map(_is_infinite, sides)):
+                test = sides[0] if _is_infinite(sides[0]) else -sides[1]
+            return branch(test, *[yes if holds else no for holds in _SIGNS_THAT_HOLD[condition.rel_op]])
+        if isinstance(condition, sympy.And):
+            return functools.reduce(lambda then, part: self.choose(part, then, no), condition.args, yes)
+        if isinstance(condition, sympy.Or):
+            return functools.reduce(
+                lambda otherwise, part: self.choose(part, yes, otherwise), condition.args, no
+            )
+        if isinstance(condition, sympy.Not):
+            return self.choose(condition.args[0], no, yes)
+        if isinstance(condition, sympy.Contains):
+            return self.choose(condition.args[1].as_relational(condition.args[0]), yes, no)
+        if isinstance(condition, Boolean) and hasattr(condition, "to_nnf") and not condition.is_Atom:
+            return self.choose(condition.to_nnf(simplify=False), yes, no)
+        raise InputError(f"{self.name} must be made of relations such as theta >= 1, not {condition}")
+
+    def indicator(self, condition: Any) -> Node:
+        return self.choose(condition, UNIT, NOUGHT)
+
+
+def _is_infinite(node: Node) -> bool:
+    return type(node) is Const and node.value.key in (INFINITY.key, (-INFINITY).key)

@@ -1,0 +1,176 @@
+"""Checking that a function is real and not negative. What is shown to be wrong is refused."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from sympy import Symbol
+
+from ..errors import InputError, Undecided
+from ..numbers import ONE, Piece, Region, Value, spend, working
+from ..numbers.arithmetic import whole_number
+from ..numbers.formatting import decimal
+from ..numbers.precision import at_most
+from .algebra import evaluate, fix, independent_parts
+from .boxes import Box, Ranges, box_of, point_between, precision_for, split
+from .kernels import Kernel
+from .lines import line, zeros
+from .nodes import (
+    Call,
+    Const,
+    Node,
+    Product,
+    Undefined,
+    exponent_of,
+    factors,
+    is_indicator,
+    is_symbolic,
+    multiply,
+    product,
+    walk,
+)
+from .programs import program
+
+Point = dict[Symbol, Value]
+_SECONDS = 5
+_MOST_BOXES = 300
+
+
+def check_not_negative(f: Node, regions: dict[Symbol, Region]) -> None:
+    """Raise `InputError` if f is shown to be negative or not real somewhere."""
+    scale, parts = independent_parts(f) if len(regions) > 1 else (ONE, [f])
+    sign, witness = 1 if scale.free_symbols else scale.sign(), {}
+    for part in parts:
+        own = {x: region for x, region in regions.items() if x in part.variables or len(regions) == 1}
+        signs: dict[int, Point] = {}
+        for pieces in itertools.product(*[region.pieces for region in own.values()]):
+            spend()
+            signs = _signs(part, dict(zip(own, pieces))) | signs
+        if len(signs) == 2:
+            raise _negative(signs[-1])
+        witness |= signs.get(-1, {})
+        sign *= -1 if -1 in signs else 1
+    if sign < 0:
+        raise _negative(witness)
+
+
+def _negative(point: Point) -> InputError:
+    return InputError(f"it is negative, for instance at {_written(point)}" if point else "it is negative")
+
+
+def _written(point: Point) -> str:
+    return ", ".join(f"{x} = {decimal(value)}" for x, value in point.items())
+
+
+def positive_parts(f: Node, ranges: Ranges) -> tuple[Value, list[Node]]:
+    """The independent factors of a function that is not negative, with none of them negative."""
+    scale, parts = independent_parts(f)
+    for index, part in enumerate(parts):
+        size, powers = factors(part)
+        plain = multiply([pair for pair in powers.items() if not is_indicator(pair[0])], size)
+        own = {x: piece for x, piece in ranges.items() if x in plain.variables}
+        if own and not is_symbolic(plain) and next((s for _, s in _samples(plain, own) if s), 1) < 0:
+            scale, parts[index] = -scale, multiply([(part, ONE)], -ONE)
+    return scale, parts
+
+
+def separated(f: Node, ranges: Ranges) -> tuple[Value, Node, Node] | None:
+    """f as scale * g(x) * h(y), none of them negative, if it factors so."""
+    if any(len(part.variables) > 1 for part in independent_parts(f)[1]):
+        return None
+    scale, parts = positive_parts(f, ranges)
+    g, h = (product(part for part in parts if x in part.variables) for x in ranges)
+    return scale, g, h
+
+
+def _signs(f: Node, ranges: Ranges) -> dict[int, Point]:
+    """A point for each sign that f is shown to take."""
+    held = {x: piece.low for x, piece in ranges.items() if piece.is_point}
+    try:
+        rest = fix(f, held) if held else f
+    except InputError as error:
+        raise InputError(f"at {_written(held)} {error}") from None
+    signs: dict[int, Point] = {}
+    for point, sign in _samples(rest, {x: piece for x, piece in ranges.items() if x not in held}):
+        if sign:
+            signs.setdefault(sign, held | point)
+    return signs
+
+
+def _samples(f: Node, ranges: Ranges) -> Iterator[tuple[Point, int]]:
+    """Points with the sign of f there: every stretch of a line if possible, and otherwise a search."""
+    if type(f) is Const:
+        if not f.value.free_symbols and f.value.is_infinite():
+            raise InputError("it is infinite")
+        yield {}, 1 if f.value.free_symbols else f.value.sign()
+        return
+    if len(ranges) == 1:
+        with suppress(Undecided):
+            yield from [(point, value.sign()) for point, value in _on_line(f, *next(iter(ranges.items())))]
+            return
+    if not is_symbolic(f):
+        deadline = time.monotonic() + _SECONDS
+        for point in itertools.takewhile(lambda _: time.monotonic() < deadline, _suspects(f, ranges)):
+            with suppress(Undefined, Undecided):
+                with working(64):
+                    ball = evaluate(f, point).ball()
+                yield point, (ball > 0) - (ball < 0)
+
+
+def _on_line(f: Node, x: Symbol, piece: Piece) -> Iterator[tuple[Point, Value]]:
+    """A point in each stretch of one sign, with a value of that sign."""
+    whole = line(f, x, piece.low, piece.high)
+    if f.has_branches:
+        yield from (({x: point}, value) for point, value in whole.points_in(piece, whole.arcs))
+    for low, high, curve in whole.arcs:
+        if isinstance(curve, Kernel):
+            yield {x: point_between(low, high)}, ONE if curve.scale.free_symbols else curve.scale
+            continue
+        with at_most(_SECONDS):
+            odd = [
+                base
+                for base, n in factors(curve.f)[1].items()
+                if (whole_number(n) or 0) > 0 and whole_number(n) % 2
+            ]  # type: ignore[operator]
+            cuts = sorted(zero for base in odd for zero in zeros(base, x, low, high))
+        for start, end in itertools.pairwise([low, *cuts, high]):
+            for point in _nonzero_tries(start, end) if start != end else ():
+                if (value := curve.inside(point)).sign():
+                    yield {x: point}, value
+                    break
+
+
+def _nonzero_tries(low: Value, high: Value) -> Iterator[Value]:
+    for _ in range(4):
+        yield (high := point_between(low, high))
+
+
+def _suspects(f: Node, ranges: Ranges) -> Iterator[Point]:
+    """Points from the boxes in which interval arithmetic cannot show f to be real and of one sign."""
+    variables, whole = tuple(ranges), box_of(ranges)
+    yield {x: point_between(side.low, side.high) for x, side in zip(variables, whole)}
+    delicate = [b for b, n in factors(f)[1].items() if (whole_number(n) or 1) % 2 and exponent_of(b) is None]
+    for part in walk(f):
+        if type(part) is Product:
+            delicate += [base for base, n in part.powers.items() if whole_number(n) is None]
+        elif type(part) is Call and part.function.needs_positive:
+            delicate.append(part.argument)
+    try:
+        bounds = program(tuple(delicate), variables)
+    except Undecided:
+        bounds = None
+    waiting: list[tuple[Box, int]] = [(whole, 0)]
+    for box, depth in itertools.islice(waiting, _MOST_BOXES):
+        spend()
+        with working(precision_for(box, 64)):
+            if bounds and all(span.low >= 0 for span in bounds.spans([side.span() for side in box])):
+                continue
+            waiting += [(half, depth + 1) for half in split(box, depth % len(box))]
+            points = [{x: side.inner_point() for x, side in zip(variables, box)}]
+        if depth == 0 and len(box) < 7:
+            corners = itertools.product(*[[end for end in side[:2] if not end.is_infinite()] for side in box])
+            points += [dict(zip(variables, corner)) for corner in corners]
+        yield from points

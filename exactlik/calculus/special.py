@@ -1,0 +1,321 @@
+"""Incomplete beta and gamma integrals and hypergeometric tails, right at every size and in every tail."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from flint import acb, arb, fmpq, fmpq_poly, fmpz
+
+from ..numbers import INFINITY, ONE, ZERO, Exact, Formula, Value, binomial, gamma, product, spend, working
+from ..numbers.arithmetic import exact_power, is_exactly, whole_number
+from ..numbers.balls import INFINITE, is_infinite, magnitude
+from ..numbers.precision import MAX_EXACT_BITS, bits
+from .boxes import Side
+from .nodes import Var, call
+from .quadrature import Quadrature
+
+_T = sympy.Dummy("t")
+_MAX_TERMS = 6000  # past this a series is slower than quadrature
+_MAX_EXACT_TERMS = 200_000
+
+
+class Known(Value):
+    """A ball as a Value, to hand an enclosure to a formula. It cannot be refined."""
+
+    def __init__(self, ball: arb) -> None:
+        self._ball, self._bits = ball, 1 << 60
+
+
+def _size_bits(*balls: arb) -> int:
+    return max(0, *[magnitude(ball) for ball in balls if ball.is_finite()]) + 8
+
+
+class _Incomplete(Formula):
+    """An integral from `low` to `high` of a kernel with one peak, as a difference of its near tails."""
+
+    def _enclose(self) -> arb:
+        goal = bits()
+        with working(goal + _size_bits(*[part.ball() for part in self.parts])):
+            found = self.on_balls(*[part.ball() for part in self.parts])
+            return self.by_quadrature(goal) if found is None else found
+
+    def _combine(self, number_of: Callable[[Value], arb]) -> arb:
+        return type(self)(*[Known(number_of(part)) for part in self.parts]).ball()
+
+    def kernel(self) -> Any:
+        raise NotImplementedError
+
+    def by_quadrature(self, goal: int) -> arb:
+        with working(goal):
+            return Quadrature(self.kernel(), (_T,), (Side(*self.parts[-2:]),)).ball()
+
+
+def _series(upper: list[arb], lower: arb, z: arb, ratio: Callable[[int], float]) -> arb | None:
+    """flint's hypergeometric series with its proved tail bound; None if it would be long.
+
+    `ratio(k)` is about term k+1 over term k. It only chooses where to stop.
+    """
+    needed, count, size = -0.7 * (bits() + 8), 0, 0.0
+    while size > needed:
+        step = 8 + count // 6
+        size += step * math.log(max(ratio(count + step // 2), ratio(count + step) if count else 0, 1e-300))
+        count += step
+        if count > _MAX_TERMS + bits():
+            return None
+    return acb(z).hypgeom([*map(acb, upper)], [acb(lower)], n=count).real
+
+
+def _lower_beta(a: arb, b: arb, x: arb, rest: arb) -> arb | None:
+    """The integral from 0 to x = 1 - rest, for x below about the mean."""
+    if x.is_zero():
+        return x
+    if not x > 0:
+        return x.abs_upper() ** a / a * arb(1, 1) if x.abs_upper() < 0.5 and b >= 1 else x.beta_lower(a, b)
+    first, second, point = float(a), float(b), float(x)
+    if b.is_integer() and second < (30 if point < 0.6 else 300) and not rest.contains(0):
+        term = result = x**a * rest ** (b - 1) / a  # a short finite sum
+        for k in range(1, int(second)):
+            term *= (b - k) * x / ((a + k) * rest)
+            result += term
+        return result
+    series = _series([a + b, arb(1)], a + 1, x, lambda k: point * (first + second + k) / (first + 1 + k))
+    return None if series is None else x**a * rest**b / a * series
+
+
+def _beta(a: arb, b: arb) -> arb:
+    return a.gamma() * b.gamma() * (a + b).rgamma()
+
+
+class BetaIntegral(_Incomplete):
+    """The integral of t**(a-1) * (1-t)**(b-1) from low to high, for a, b > 0 and 0 <= low <= high <= 1."""
+
+    text, latex = "betainc({0}, {1}, {2}, {3})", r"\mathrm{{B}}_{{{2}}}^{{{3}}}({0}, {1})"
+
+    def kernel(self) -> Any:
+        return Var(_T) ** (self.parts[0] - 1) * (1 - Var(_T)) ** (self.parts[1] - 1)
+
+    def on_balls(self, *balls: Any) -> arb | None:
+        a, b, low, high = balls
+        centre = ((a + 1) / (a + b + 2)).mid()
+        above_low, above_high = low.mid() > centre, high.mid() > centre
+        tails = [
+            _lower_beta(b, a, 1 - x, x) if above else _lower_beta(a, b, x, 1 - x)
+            for x, above in ((low, above_low), (high, above_high))
+        ]
+        if tails[0] is None or tails[1] is None:
+            return None
+        if above_low == above_high:
+            return tails[0] - tails[1] if above_low else tails[1] - tails[0]
+        return (_beta(a, b) - tails[0] - tails[1]) * (1 if above_high else -1)
+
+    def on_fractions(self, *fractions: Any) -> fmpq | None:
+        a, b, low, high = fractions
+        if b.q != 1 or (a.q == 1 and a < b):
+            return self.on_fractions(b, a, 1 - high, 1 - low) if a.q == 1 else None
+        count = int(b.p)
+        if count > _MAX_EXACT_TERMS or count * (a + b).p.bit_length() > 4 * MAX_EXACT_BITS:
+            return None
+        ends = [_exact_lower_beta(a, count, x) for x in (low, high)]
+        return None if ends[0] is None or ends[1] is None else ends[1] - ends[0]
+
+    def on_expressions(self, *expressions: Any) -> sympy.Expr | None:
+        a, b, low, high = expressions
+        if a.is_Integer and b.is_Integer:
+            if low.is_Rational and high.is_Rational:
+                return None  # a fraction past the size limit
+            if a + b <= 60:
+                area = (
+                    (fmpq_poly([0, 1]) ** int(a - 1) * fmpq_poly([1, -1]) ** int(b - 1)).integral().coeffs()
+                )
+                return sympy.Add(
+                    *[sympy.Rational(int(c.p), int(c.q)) * (high**k - low**k) for k, c in enumerate(area)]
+                )
+        return sympy.betainc(a, b, low, high)
+
+
+class BetaFunction(Formula):
+    text, latex = "beta({0}, {1})", r"\mathrm{{B}}({0}, {1})"
+
+    def _enclose(self) -> arb:
+        with working(bits() + _size_bits(*[part.ball() for part in self.parts])):
+            return super()._enclose()
+
+    def on_balls(self, *balls: Any) -> arb:
+        return _beta(*balls)
+
+    def on_fractions(self, *fractions: Any) -> fmpq | None:
+        a, b = fractions
+        if a.q == 1 and b.q == 1:
+            ways = binomial(Exact(a + b - 2), Exact(a - 1)).rational()
+            return None if ways is None else 1 / (ways * (a + b - 1))
+        return BetaIntegral().on_fractions(a, b, fmpq(0), fmpq(1))
+
+    def on_expressions(self, *expressions: Any) -> sympy.Expr | None:
+        a, b = self.parts
+        whole = whole_number(a) is not None and whole_number(b) is not None
+        return None if whole else (gamma(a) * gamma(b) / gamma(a + b)).exact
+
+
+def beta_integral(a: Value, b: Value, low: Value = ZERO, high: Value = ONE) -> Value:
+    """The integral of t**(a-1) * (1-t)**(b-1) from low to high, for a, b > 0."""
+    return BetaFunction(a, b) if is_exactly(low, 0) and is_exactly(high, 1) else BetaIntegral(a, b, low, high)
+
+
+def beta_chance(a: Value, b: Value, low: Value = ZERO, high: Value = ONE) -> Value:
+    """P(low <= Beta(a, b) <= high), for a, b > 0. Ask for a tail directly, not as 1 minus the rest."""
+    return beta_integral(a, b, low, high) / BetaFunction(a, b)
+
+
+def exact_series(ratio: Callable[[int], tuple[Any, Any]], count: int) -> fmpq:
+    """1 + r0 + r0*r1 + ... with `count` terms, where ratio(k) is rk as two integers. By binary splitting."""
+
+    def block(start: int, stop: int) -> tuple[fmpz, fmpz, fmpz]:
+        if stop - start == 1:
+            top, bottom = map(fmpz, ratio(start))
+            return top, bottom, top
+        if stop - start > 1000:
+            spend()
+        (p1, q1, t1), (p2, q2, t2) = block(start, (start + stop) // 2), block((start + stop) // 2, stop)
+        return p1 * p2, q1 * q2, t1 * q2 + p1 * t2
+
+    if count <= 1:
+        return fmpq(max(count, 0))
+    _, bottom, tail = block(0, count - 1)
+    return fmpq(bottom + tail, bottom)
+
+
+def _exact_lower_beta(a: fmpq, b: int, x: fmpq) -> fmpq | None:
+    if x == 0:
+        return x
+    if x == 1:
+        if a.q == 1:
+            return BetaFunction(Exact(a), Exact(b)).rational()
+        return (product(Exact(k / (a + k)) for k in range(1, b)) / Exact(a)).rational()
+    front, back = exact_power(x, a, MAX_EXACT_BITS), exact_power(1 - x, fmpq(b - 1), MAX_EXACT_BITS)
+    if front is None or back is None:
+        return None
+    odds = x / (1 - x)
+    series = exact_series(lambda k: ((b - 1 - k) * a.q * odds.p, (a.p + (k + 1) * a.q) * odds.q), b)
+    return front * back / a * series
+
+
+class GammaIntegral(_Incomplete):
+    """The integral of t**(s-1) * exp(-t) from low to high, for s > 0 and 0 <= low <= high <= oo."""
+
+    text, latex = "gammainc({0}, {1}, {2})", r"\Gamma_{{{1}}}^{{{2}}}({0})"
+
+    def kernel(self) -> Any:
+        return Var(_T) ** (self.parts[0] - 1) * call("exp", -Var(_T))
+
+    def on_balls(self, *balls: Any) -> arb | None:
+        s, low, high = balls
+        centre = (s + 1).mid()
+        above_low, above_high = low.mid() > centre, high.mid() > centre
+        tails = [
+            _upper_gamma(s, x) if above else _lower_gamma(s, x)
+            for x, above in ((low, above_low), (high, above_high))
+        ]
+        if tails[0] is None or tails[1] is None:
+            return None
+        if above_low == above_high:
+            return tails[0] - tails[1] if above_low else tails[1] - tails[0]
+        return (s.gamma() - tails[0] - tails[1]) * (1 if above_high else -1)
+
+    def on_expressions(self, *expressions: Any) -> sympy.Expr | None:
+        s, low, high = expressions
+        expand = bool(not s.is_Rational or s <= 100)  # sympy writes out a term for each unit of s
+        if low == 0:
+            return sympy.lowergamma(s, high, evaluate=expand)
+        beyond = 0 if high is sympy.oo else sympy.uppergamma(s, high, evaluate=expand)
+        return sympy.uppergamma(s, low, evaluate=expand) - beyond
+
+
+def _lower_gamma(s: arb, x: arb) -> arb | None:
+    if not x > 0:
+        return x if x.is_zero() else x.abs_upper() ** s / s * arb(1, 1)
+    shape, point = float(s), float(x)
+    series = _series([arb(1)], s + 1, x, lambda k: point / (shape + 1 + k))
+    return None if series is None else x**s * (-x).exp() / s * series
+
+
+def _upper_gamma(s: arb, x: arb) -> arb | None:
+    if is_infinite(x):
+        return arb(0)
+    if s > 500 and not x > 3 * s:  # there flint's own method can take a second, and still fail
+        if not s.is_integer() or (x - s < s * bits() / _MAX_TERMS and s > _MAX_TERMS**2 / (2 * bits())):
+            return None
+        term = result = arb(1)
+        k, tiny = s.unique_fmpz() - 1, arb((1, -bits()))
+        while k > 0 and term > tiny:
+            term *= k / x
+            result, k = result + term, k - 1
+        return x ** (s - 1) * (-x).exp() * (result + arb(0, (term * k / (x - k)).upper()))
+    found = x.gamma_upper(s)
+    return found if found.is_finite() else None if x < INFINITE else found
+
+
+def gamma_integral(s: Value, low: Value = ZERO, high: Value = INFINITY) -> Value:
+    """The integral of t**(s-1) * exp(-t) from low to high, for s > 0."""
+    return gamma(s) if is_exactly(low, 0) and high.key == INFINITY.key else GammaIntegral(s, low, high)
+
+
+def gamma_chance(s: Value, low: Value = ZERO, high: Value = INFINITY) -> Value:
+    """P(low <= Gamma(s, 1) <= high). Ask for a tail directly, not as 1 minus the rest."""
+    return gamma_integral(s, low, high) / gamma(s)
+
+
+def hypergeometric_chance(population: int, marked: int, draws: int, count: int) -> Value:
+    """The chance of exactly `count` marked items in draws without replacement."""
+    if not max(0, draws + marked - population) <= count <= min(marked, draws):
+        return ZERO
+    ways = binomial(Exact(marked), Exact(count)) * binomial(Exact(population - marked), Exact(draws - count))
+    return ways / binomial(Exact(population), Exact(draws))
+
+
+class _FallingTail(Value):
+    """P(X >= count) / P(X = count) for a hypergeometric X, where count is at or past the mode."""
+
+    method = "summed term by term, with a geometric bound on the terms left out"
+
+    def __init__(self, population: int, marked: int, draws: int, count: int) -> None:
+        # Term k+1 over term k is (a-k)(b-k) / ((c+k)(d+k)), which falls as k rises.
+        self.table = marked - count, draws - count, count + 1, population - marked - draws + count + 1
+
+    def _enclose(self) -> arb:
+        a, b, c, d = self.table
+        places = bits() + 2 * min(a, b).bit_length() + 4
+        term = result = 1 << places  # fixed point: Python's integers beat balls in this loop
+        steps, negligible = 0, 1 << min(a, b).bit_length()
+        while term > negligible:
+            for k in range(steps, steps := steps + 8 + steps // 8):
+                term = term * ((a - k) * (b - k)) // ((c + k) * (d + k))
+                result += term
+            spend()
+        # Each division loses under 1, and no ratio exceeds 1. At most min(a, b) smaller terms remain.
+        error = steps * steps + (term + steps) * min(a, b)
+        return arb((result, -places), (error, -places))
+
+    def _find_rational(self) -> fmpq | None:
+        a, b, c, d = self.table
+        if min(a, b) > _MAX_EXACT_TERMS:
+            return None
+        return exact_series(lambda k: ((a - k) * (b - k), (c + k) * (d + k)), min(a, b) + 1)
+
+    def _find_key(self) -> Any:
+        return "hypergeometric", self.table
+
+
+def hypergeometric_tail(population: int, marked: int, draws: int, count: int) -> Value:
+    """The chance of `count` or more marked items in draws without replacement."""
+    if count > min(marked, draws):
+        return ZERO
+    if count <= max(0, draws + marked - population):
+        return ONE
+    if count < (marked + 1) * (draws + 1) // (population + 2):
+        return 1 - hypergeometric_tail(population, population - marked, draws, draws - count + 1)
+    return hypergeometric_chance(population, marked, draws, count) * _FallingTail(
+        population, marked, draws, count
+    )

@@ -1,0 +1,255 @@
+"""The supremum of a function that is not negative, over a product of intervals and points."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+
+from sympy import Symbol
+
+from ..errors import Undecided
+from ..numbers import INFINITY, MINUS_INFINITY, ONE, ZERO, Exact, Label, Piece, Value, spend, working
+from ..numbers.region import piece as piece_between
+from .algebra import evaluate, fix, independent_parts, log_abs, small_factors
+from .boxes import Ranges, box_of
+from .cells import Cell, decompose, heights, on_curve
+from .climbing import is_concave, stationary_points
+from .elimination import maximise_out
+from .integral import lone_variable
+from .landscape import landscape
+from .lines import Line, line, slices
+from .nodes import Const, Node, Undefined, Var, is_indicator, is_symbolic, is_zero, multiply
+from .programs import At
+from .signs import positive_parts, separated
+from .spans import Span
+from .summits import Best, Joint, Place, Spot, Summit, held_at
+from .trials import as_trial
+
+STATIONARY = Label("v", "v", "the value at the stationary point {0}")
+
+
+def summit(f: Node, ranges: Ranges) -> Summit:
+    """The supremum, with the places where it is reached."""
+    if len(ranges) == 1:
+        ((x, piece),) = ranges.items()
+        if not piece.is_point:
+            return line(f, x, piece.low, piece.high).summit(piece)
+    held = {x: piece.low for x, piece in ranges.items() if piece.is_point}
+    if held:
+        return _holding(f, ranges, held) or Best([])
+    if (trial := as_trial(f, ranges)) is not None and (found := trial.supremum()) is not None:
+        return _Unplaced(found)
+    scale, parts = positive_parts(f, ranges)
+    summits = [_linked(part, {x: ranges[x] for x in ranges if x in part.variables}) for part in parts]
+    return Joint(
+        [*summits, Spot(ONE, {x: piece for x, piece in ranges.items() if x not in f.variables})], scale
+    )
+
+
+class _Unplaced(Summit):
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def places(self) -> Iterator[tuple[Place, bool]]:
+        raise Undecided("the maximisers of this function with branches could not be listed")
+
+
+def _holding(f: Node, ranges: Ranges, held: dict[Symbol, Value], is_limit: bool = False) -> Summit | None:
+    """The summit with some variables held; None if f is undefined there."""
+    try:
+        rest = fix(f, held)
+    except Undefined:
+        return None
+    return Joint([held_at(held, is_limit), summit(rest, {x: p for x, p in ranges.items() if x not in held})])
+
+
+def _linked(f: Node, ranges: Ranges) -> Summit:
+    """The summit of a function that does not factor."""
+    if len(ranges) == 1:
+        return summit(f, ranges)
+    if not f.has_branches:
+        return _smooth(f, ranges, [], [])
+    if (x := lone_variable(f)) is not None:
+        low, high = ranges[x][:2]
+        found = [
+            _holding(f, ranges, {x: end}) for end, is_open in zip((low, high), ranges[x][2:]) if not is_open
+        ]
+        for start, end, part in slices(f, x, low, high):
+            if part is not None:
+                found.append(
+                    summit(part, ranges | {x: Piece(start, end, start is not end, start is not end)})
+                )
+        return Best([each for each in found if each is not None])
+    if len(ranges) > 2:
+        options, y = maximise_out(f, ranges)
+        return _Unplaced(
+            Best([summit(g, {v: p for v, p in ranges.items() if v != y}) for g in options]).value
+        )
+    x, y, cells, walls = decompose(f, ranges)
+    walls += [end for end, is_open in zip(ranges[x][:2], ranges[x][2:]) if not is_open]
+    found = [_over_cell(cell, x, y) for cell in cells if not is_zero(cell.f)]
+    found += [_holding(f, ranges, {x: wall}) for wall in walls]
+    return Best([each for each in found if each is not None])
+
+
+class _OnCurve(Summit):
+    """The summit along y = curve(x)."""
+
+    def __init__(self, cell: Cell, x: Symbol, y: Symbol, curve: Node) -> None:
+        self.x, self.y, self.curve, self.is_limit = x, y, curve, cell.floor is not cell.roof
+        self.along = summit(on_curve(cell.f, x, y, curve), {x: Piece(cell.low, cell.high, True, True)})
+        self.value = self.along.value
+
+    def places(self) -> Iterator[tuple[Place, bool]]:
+        for place, is_limit in self.along.places():
+            if not (is_limit or self.is_limit):
+                if not place[self.x].is_point:
+                    raise Undecided("the maximisers fill a curve, so they cannot be listed")
+                height = evaluate(self.curve, {self.x: place[self.x].low})
+                yield place | {self.y: Piece(height, height)}, False
+
+
+def _over_cell(cell: Cell, x: Symbol, y: Symbol) -> Summit | None:
+    if cell.floor is cell.roof:
+        with suppress(Undefined):
+            return _OnCurve(cell, x, y, cell.floor)
+        return None
+    across = Piece(cell.low, cell.high, True, True)
+    if type(cell.floor) is Const and type(cell.roof) is Const:
+        return summit(cell.f, {x: across, y: Piece(cell.floor.value, cell.roof.value, True, True)})
+    bent = [curve for curve in (cell.floor, cell.roof) if type(curve) is not Const]
+    rim: list[Summit] = [_OnCurve(cell, x, y, curve) for curve in bent]
+    sides = [_side(cell, x, end, other) for end, other in ((cell.low, cell.high), (cell.high, cell.low))]
+    span = heights(cell, x)
+    ranges = {x: across, y: span}
+    if (separate := separated(cell.f, ranges)) is not None:
+        scale, g, h = separate
+        lines = line(g * Const(scale), x, cell.low, cell.high), line(h, y, span.low, span.high)
+        return Best([*rim, *_factored_cell(cell, lines, span, sides)])
+    for curve in (cell.floor, cell.roof):
+        if type(curve) is Const and not curve.value.is_infinite() and _is_defined(cell.f, {y: curve.value}):
+            rim.append(_OnCurve(cell, x, y, curve))
+    for end, side in zip(across[:2], sides):
+        if side is not None and not end.is_infinite():
+            rim += filter(None, [_holding(cell.f, {x: across, y: side}, {x: end}, is_limit=True)])
+    gaps = (Var(y) - cell.floor, cell.floor), (cell.roof - Var(y), cell.roof)
+    walls = [wall for wall, curve in gaps if type(curve) is not Const or not curve.value.is_infinite()]
+    return _smooth(cell.f, ranges, walls, rim)
+
+
+def _is_defined(f: Node, point: dict[Symbol, Value]) -> bool:
+    with suppress(Undefined):
+        fix(f, point)
+        return True
+    return False
+
+
+def _side(cell: Cell, x: Symbol, end: Value, other_end: Value) -> Piece | None:
+    """The range of y at one end of a cell; None where floor and roof meet."""
+    ends = []
+    for curve in (cell.floor, cell.roof):
+        arcs = Line(curve, x, cell.low, cell.high).arcs
+        height = arcs[0 if end is cell.low else -1].curve.limit(end, other_end)
+        ends.append((INFINITY if height > 0 else MINUS_INFINITY) if height.is_infinite() else height)
+    return piece_between(ends[0], ends[1], True, True)
+
+
+def _factored_cell(
+    cell: Cell, lines: tuple[Line, Line], span: Piece, sides: list[Piece | None]
+) -> Iterator[Summit]:
+    """For g(x) * h(y): the straight parts of the rim, and the pairs of turns inside."""
+    g, h = lines
+    across = Piece(cell.low, cell.high, True, True)
+    for end, other, side in zip(across[:2], across[1::-1], sides):
+        if side is not None:
+            yield _edge(g, end, other, h.summit(side))
+    for curve, other in ((cell.floor, span.high), (cell.roof, span.low)):
+        if type(curve) is Const:
+            yield _edge(h, curve.value, other, g.summit(across))
+    for (u, first), (v, second) in itertools.product(_turns(g, *across[:2]), _turns(h, *span[:2])):
+        if evaluate(cell.floor, {g.x: u}) < v < evaluate(cell.roof, {g.x: u}):
+            point = {g.x: u, h.x: v}
+            yield Spot(_times(first, second).named(STATIONARY, point), held_at(point).place)
+
+
+def _turns(whole: Line, low: Value, high: Value) -> Iterator[tuple[Value, Value]]:
+    """Each point where the function may have a local supremum, with that supremum."""
+    for start, end, curve in whole.arcs_in(low, high):
+        yield from ((point, curve.inside(point)) for point in curve.turns(start, end, ZERO))
+        if start is not low:
+            yield start, curve.limit(start, end)
+        if end is not high:
+            yield end, curve.limit(end, start)
+
+
+def _edge(whole: Line, end: Value, other_end: Value, along: Summit) -> Summit:
+    """The summit along a straight edge: one factor's limit there, times the other's summit."""
+    arcs = list(whole.arcs_in(min(end, other_end), max(end, other_end)))
+    limit = arcs[0 if end < other_end else -1].curve.limit(end, other_end)
+    _times(limit, along.value)
+    return Joint([Spot(limit, {whole.x: Piece(end, end)}, is_limit=True), along])
+
+
+def _times(first: Value, second: Value) -> Value:
+    if any(a.is_infinite() and b.sign() == 0 for a, b in ((first, second), (second, first))):
+        raise Undecided("the function tends to zero times infinity at a corner")
+    return first * second
+
+
+def _smooth(f: Node, ranges: Ranges, walls: list[Node], rim: list[Summit]) -> Summit:
+    """The best of the rim and the inner stationary points. With no walls, the rim is the box's faces."""
+    if is_symbolic(f):
+        raise Undecided("there is no closed form for this supremum while symbols are free")
+    shape = landscape(f, tuple(ranges))
+    known = {}
+    for axis, (x, piece) in enumerate(ranges.items()):
+        for high, end in enumerate(piece[:2]):
+            known[axis, bool(high)] = not end.is_infinite() and _is_defined(f, {x: end})
+            if known[axis, bool(high)] and not walls:
+                rim += filter(None, [_holding(f, ranges, {x: end}, is_limit=True)])
+    with working(64):
+        at_least = Span(Best(rim).value.ball()).low
+    points = stationary_points(shape, box_of(ranges), at_least, walls, lambda axis, high: known[axis, high])
+    return Best(
+        [*rim, *[Spot(At(f, point).named(STATIONARY, point), held_at(point).place) for point in points]]
+    )
+
+
+def confined(f: Node, ranges: Ranges, level: Value | None = None) -> Ranges:
+    """Bounded ranges outside which f stays below the level (by default, below its supremum).
+
+    This needs f to be log-concave, apart from indicators: once it is lower all around the
+    rim of a box than somewhere inside, it is lower everywhere outside. Otherwise the ranges
+    come back as they are.
+    """
+    if len(ranges) < 2 or not any(end.is_infinite() for piece in ranges.values() for end in piece[:2]):
+        return ranges
+    scale, pairs = small_factors(f)
+    smooth = multiply([pair for pair in pairs if not is_indicator(pair[0])], scale)
+    if is_symbolic(f) or len(independent_parts(smooth)[1]) != 1 or smooth.variables != ranges.keys():
+        return ranges
+    if not is_concave(log_abs(smooth)):
+        return ranges
+    for reach in (Exact(4) ** (k * k) for k in range(1, 6)):
+        spend()
+        box = {x: _within(piece, reach) for x, piece in ranges.items()}
+        faces = [{x: end} for x in box for end, old in zip(box[x][:2], ranges[x][:2]) if old.is_infinite()]
+        rim = Best([found for face in faces if (found := _holding(smooth, box, face))]).value
+        if (level is None or rim < level) and _clearly_below(rim, summit(f, box).value):
+            return box
+    raise Undecided("the function keeps rising towards infinity; bound the parameter space")
+
+
+def _clearly_below(rim: Value, best: Value) -> bool:
+    with working(64):
+        return bool(rim.ball() < best.ball())
+
+
+def _within(piece: Piece, reach: Value) -> Piece:
+    low, high = piece.low, piece.high
+    if low.is_infinite():
+        low = -reach if high.is_infinite() else high - reach
+    return Piece(
+        low, (reach if piece.low.is_infinite() else low + reach) if high.is_infinite() else high, *piece[2:]
+    )

@@ -1,0 +1,101 @@
+"""Upper expectations under contamination."""
+
+from __future__ import annotations
+
+from flint import arb
+
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, branch, summands
+from ..errors import InputError, Undecided
+from ..numbers import INFINITY, ONE, ZERO, Equation, Exact, Root, Value, total, working
+from ..numbers.balls import dyadic
+from ..spaces.measures import Measure
+from ..spaces.primitives import integral_over, supremum_over
+from ..spaces.space import EVERYWHERE, Space
+
+
+def _positive_part(g: Node) -> Node:
+    return branch(g, NOUGHT, NOUGHT, UNIT) * g
+
+
+def _signed_integral(space: Space, g: Node, f: Node, measure: Measure) -> Value:
+    """The integral of g * f for f >= 0, term by term and sign by sign."""
+    constant, terms = summands(g)
+    pieces = [] if type(constant) is Exact and constant.number == 0 else [(UNIT, constant)]
+    pieces += [(_positive_part(sign * term), sign * size) for term, size in terms.items() for sign in (1, -1)]
+    return total(size * integral_over(space, part * f, EVERYWHERE, measure.terms) for part, size in pieces)
+
+
+class _Balance(Equation):
+    """The integral of (g - m) L dQ, plus tau times the supremum of (g - m) L, as a function of m.
+
+    It uses the upper likelihood where g > m and the lower one elsewhere. Above the
+    posterior mean the supremum matters only where it is positive.
+    """
+
+    extra_bits = 16
+
+    def __init__(self, space: Space, g: Node, lower: Node, upper: Node, measure: Measure, tau: Value) -> None:
+        self.space, self.g, self.lower, self.upper, self.measure, self.tau = (
+            space,
+            g,
+            lower,
+            upper,
+            measure,
+            tau,
+        )
+        self.moment = _signed_integral(space, g, lower, measure)
+        self.whole = integral_over(space, lower, EVERYWHERE, measure.terms)
+
+    def at(self, m: Value) -> Value:
+        gain = _positive_part(self.g - Const(m))
+        balance = (
+            self.moment - m * self.whole + self.tau * supremum_over(self.space, gain * self.upper, EVERYWHERE)
+        )
+        if self.upper is self.lower:
+            return balance
+        high, low = (
+            integral_over(self.space, gain * f, EVERYWHERE, self.measure.terms)
+            for f in (self.upper, self.lower)
+        )
+        return balance + high - low
+
+    def ball(self, x: arb) -> arb:
+        return self.at(Exact(dyadic(x))).ball()
+
+    def sides(self, x: Value) -> tuple[Value, Value]:
+        return self.at(x), ZERO
+
+    def describe(self) -> tuple[str, tuple[object, ...]]:
+        return (
+            "the equation in m that sets the integral of (g - m) L dQ plus tau sup (g - m) L to zero, for g = {0}",
+            (self.g,),
+        )
+
+
+def upper_expectation(space: Space, g: Node, lower: Node, upper: Node, measure: Measure, tau: Value) -> Value:
+    if type(g) is Const:
+        return g.value
+    balance = _Balance(space, g, lower, upper, measure, tau)
+    with working():
+        if balance.moment.is_infinite():
+            if balance.moment > 0:
+                return INFINITY
+            raise InputError("the posterior mean of g under Q is minus infinity")
+        mean = balance.moment / balance.whole
+        with working(40):
+            rough = mean.ball()
+            if not rough.is_finite():
+                raise Undecided("the posterior mean of g could not be enclosed")
+            margin = (
+                Exact(dyadic(4 * rough.rad() + abs(rough.mid()) / 2**20))
+                if not rough.is_zero()
+                else ONE / 2**20
+            )
+            start = Exact(dyadic(rough)) - margin
+        surplus = balance.at(start)
+        if surplus.is_infinite():
+            raise Undecided(
+                "g times L is unbounded, so the upper expectation is not a root of the usual equation"
+            )
+        # The balance falls at least as fast as the integral of L, which bounds the root.
+        return Root(balance, start, start + 2 * surplus / balance.whole, rising=False)

@@ -1,0 +1,230 @@
+"""The joint density of independent observations from a `sympy.stats` variable."""
+
+from __future__ import annotations
+
+import decimal
+import functools
+import math
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from ..calculus.algebra import substitute
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, branch, is_symbolic, lift
+from ..calculus.reading import Reader
+from ..errors import InputError
+from ..numbers import Exact, Value, as_value
+from ..numbers.arithmetic import whole_number
+from ..spaces.families import FAMILIES, Family, Sample
+from ..spaces.primitives import check_on, supremum_over
+from ..spaces.space import EVERYWHERE, Space
+from ..spaces.variables import Distribution, distribution_of, is_random
+
+_EXACT_DECIMALS = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+
+
+class _Data(Sample):
+    """A user's observations. Plain floats and ints are summed as decimals, which is exact and quick."""
+
+    def __init__(self, raw: list[Any], positions: Sequence[int]) -> None:
+        self.raw, self.positions = raw, positions
+        try:
+            tally = Counter(raw)
+        except TypeError:  # Values, for one, do not hash
+            tally = None
+        plain = tally is not None and all(isinstance(x, int | float) and abs(x) < math.inf for x in tally)
+        self.distinct = list(tally) if tally is not None and (plain or len(set(map(type, raw))) == 1) else raw
+        self.counts = [1] * len(raw) if self.distinct is raw else list(tally.values())  # type: ignore[union-attr]
+        self.n = len(raw)
+        self.decimals = [_as_decimal(x) for x in self.distinct] if plain else None
+        self.least, self.greatest = self._extremes()
+
+    def _extremes(self) -> tuple[Any, Any]:
+        if self.decimals is not None:
+            return min(self.distinct), max(self.distinct)
+        numeric = [
+            (node.value, x) for node, x in zip(self.observations, self.distinct) if not is_symbolic(node)
+        ]  # type: ignore[attr-defined]
+        by_value = operator.itemgetter(0)
+        return (min(numeric, key=by_value)[1], max(numeric, key=by_value)[1]) if numeric else (None, None)
+
+    def read(self, x: Any) -> Value:
+        try:
+            value = as_value(int(x) if type(x).__name__ == "bool" else x, observed=True)
+        except InputError:
+            raise self.error(x, "is missing or not a number") from None
+        if value.is_infinite():
+            raise self.error(x, "is not finite")
+        return value
+
+    def error(self, x: Any, cause: str) -> InputError:
+        index = next(i for i, other in enumerate(self.raw) if other is x)
+        return InputError(
+            f"the observation at position {self.positions[index]} (counting from 0), {x!s:.40}, {cause}"
+        )
+
+    @functools.cached_property
+    def observations(self) -> list[Node]:  # type: ignore[override]
+        if self.decimals is None:
+            return [Const(self.read(x)) for x in self.distinct]
+        return [Const(Exact(fmpq(*x.as_integer_ratio()))) for x in self.decimals]
+
+    def _moment(self, power: int) -> Node:
+        with decimal.localcontext(_EXACT_DECIMALS):
+            terms = self.decimals if power == 1 else map(operator.mul, self.decimals, self.decimals)  # type: ignore[arg-type]
+            return Const(Exact(fmpq(*sum(map(operator.mul, terms, self.counts)).as_integer_ratio())))  # type: ignore[arg-type]
+
+    @functools.cached_property
+    def total(self) -> Node:
+        return self.sum(lambda x: x) if self.decimals is None else self._moment(1)
+
+    def scatter(self, mean: Node) -> Node:
+        return super().scatter(mean) if self.decimals is None else self._moment(2) - self.n * mean**2
+
+
+def _as_decimal(x: float) -> decimal.Decimal:
+    return decimal.Decimal(float.__repr__(x) if isinstance(x, float) else x)
+
+
+def _as_list(data: Any, name: str) -> list[Any]:
+    if hasattr(data, "to_numpy"):
+        data = data.to_numpy()  # iterating over pandas would widen float32 and change its decimals
+    if (
+        isinstance(data, str | bytes | Mapping | set)
+        or not isinstance(data, Iterable)
+        or getattr(data, "ndim", 1) != 1
+    ):
+        raise InputError(
+            f"{name} must be a list, a one-dimensional array or a column, not {type(data).__name__}"
+        )
+    narrow = getattr(getattr(data, "dtype", None), "char", "") in ("e", "f", "g")
+    return data.tolist() if hasattr(data, "tolist") and not narrow else list(data)
+
+
+def _standardised(variable: Any, space: Space) -> tuple[Distribution, Callable[[Node], Node] | None, Node]:
+    """The distribution of Z, the map from X to Z, and b, for X = a + b*Z."""
+    if is_random(variable) or not isinstance(variable, sympy.Expr):
+        return distribution_of(variable, "rv"), None, UNIT
+    inner, z = [part for part in variable.free_symbols if is_random(part)], sympy.Dummy()
+    slope = variable.xreplace({inner[0]: z}).diff(z) if len(inner) == 1 else z
+    if slope.has(z):
+        raise InputError("rv must be a sympy.stats variable, or a + b*variable")
+    shift, scale = (
+        space.reader("rv").read(part) for part in (variable.xreplace({inner[0]: sympy.S.Zero}), slope)
+    )
+    _require(scale, space, "the scale in rv must not be negative")
+    return distribution_of(inner[0], "rv"), lambda x: (x - shift) / scale, scale
+
+
+def _require(node: Node, space: Space, complaint: str) -> None:
+    try:
+        check_on(space, node)
+    except InputError as error:
+        raise InputError(f"{complaint} anywhere in the space, but {error}") from None
+
+
+def _family(found: Distribution, space: Space) -> tuple[Family, list[Node]]:
+    reader = space.reader("rv")
+    if found.name in FAMILIES:
+        return FAMILIES[found.name], [reader.read(part) for part in found.parameters]
+    source, x = found.exactly("rv"), sympy.Dummy("x", real=True)
+    if not hasattr(source, "pdf") and not hasattr(source, "dict"):
+        raise InputError(f"sympy gives no density for the {found.name} distribution")
+    if hasattr(source, "dict"):
+        formula = sympy.Piecewise(
+            *[(mass, sympy.Eq(x, point)) for point, mass in source.dict.items()], (0, True)
+        )
+    else:
+        formula = source.pdf(x)
+    density = Reader([*space.regions, x], "rv", [*space.discrete, x]).read(formula)
+
+    def no_survival(*_: Node) -> Node:
+        raise InputError(f"censoring is not supported for the {found.name} distribution")
+
+    ends = reader.read(source.set.inf), reader.read(source.set.sup)
+    whole = not hasattr(source, "dict") and not isinstance(source.set, sympy.Interval)
+    return Family(
+        lambda s: s.product(lambda at: substitute(density, {x: at})), no_survival, lambda: ends, whole=whole
+    ), []
+
+
+def joint_density(variable: Any, data: Any, space: Space, censored: Any = None) -> Node:
+    found, standardise, scale = _standardised(variable, space)
+    family, parameters = _family(found, space)
+    for index in (*family.positive, *family.chances):
+        _require(
+            parameters[index],
+            space,
+            f"the {found.name} parameter {found.parameters[index]} must not be negative",
+        )
+    for index in family.chances:
+        _require(
+            1 - parameters[index], space, f"1 minus the chance {found.parameters[index]} must not be negative"
+        )
+    raw = _as_list(data, "data")
+    flags = [False] * len(raw) if censored is None else _as_list(censored, "censored")
+    if not raw:
+        raise InputError("data has no observations")
+    if len(flags) != len(raw) or (
+        censored is not None and not all(type(f) in (bool, int, float) and f in (0, 1) for f in flags)
+    ):
+        raise InputError(f"censored must hold True or False for each of the {len(raw)} observations")
+    result: Node = UNIT
+    for is_censored in (False, True):
+        positions = [i for i, flag in enumerate(flags) if flag == is_censored]
+        if not positions:
+            continue
+        sample = _Data(raw if len(positions) == len(raw) else [raw[i] for i in positions], positions)
+        ends = [lift(end) for end in family.support(*parameters)]
+        inside = _support(sample, family, ends, standardise or (lambda x: x), is_censored)
+        moved = sample if standardise is None else sample.map(standardise)
+        if is_censored:
+            result *= moved.product(lambda x: family.survival(x, *parameters))
+        else:
+            result *= inside * family.joint(moved, *parameters) / (1 if family.whole else scale**sample.n)
+        if (
+            not is_censored
+            and standardise is None
+            and (inside.variables or found.name not in FAMILIES or found.name == "Hypergeometric")
+        ):
+            _check_possible(sample, family, parameters, ends, space)
+    return result
+
+
+def _support(
+    sample: _Data, family: Family, ends: list[Node], move: Callable[[Node], Node], censored: bool
+) -> Node:
+    """The indicator that every observation is in the support. One that never is raises an error."""
+    if family.whole:
+        for x, node in zip(sample.distinct, sample.observations):
+            if not is_symbolic(node) and whole_number(node.value) is None:  # type: ignore[attr-defined]
+                raise sample.error(x, "is impossible: it is not a whole number")
+    inside: Node = UNIT
+    for x, end, side in ((sample.least, ends[0], 1), (sample.greatest, ends[1], -1)):
+        if x is not None and not (type(end) is Const and end.value.is_infinite()):
+            gap = side * (move(Const(sample.read(x))) - end)
+            holds = branch(gap, NOUGHT, NOUGHT if family.open_ends else UNIT, UNIT)
+            if holds == NOUGHT and not (censored and family.whole and side > 0 and sample.read(x) == 0):
+                raise sample.error(x, "is impossible: it is outside the distribution's support")
+            inside *= holds
+    return inside
+
+
+def _check_possible(
+    sample: _Data, family: Family, parameters: list[Node], ends: list[Node], space: Space
+) -> None:
+    """Where the support moves with the parameters, an extreme observation may be impossible under all of them."""
+    for x in (
+        sample.distinct if len(sample.distinct) <= 20 and space.size else (sample.least, sample.greatest)
+    ):
+        if x is None:
+            continue
+        single = _Data([x], [0])
+        chance = _support(single, family._replace(whole=False), ends, lambda at: at, False)
+        chance = chance * family.joint(single, *parameters) if space.size else chance
+        if not is_symbolic(chance) and supremum_over(space, chance, EVERYWHERE).sign() == 0:
+            raise sample.error(x, "is impossible at every point of the space")

@@ -1,0 +1,93 @@
+"""Likelihood sets: the points whose likelihood passes a level."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from sympy import Symbol
+
+from ..calculus.algebra import evaluate
+from ..calculus.nodes import Node, Undefined, Var, is_symbolic
+from ..errors import InputError
+from ..numbers import Label, Piece, Region, Value, compare, working
+from ..numbers.cases import region_by_cases
+from ..spaces.primitives import level_region
+
+if TYPE_CHECKING:
+    from ..report.derivation import Derivation
+    from .likelihood import Likelihood
+
+Point = dict[Symbol, Value]
+
+
+class JointSet:
+    """A likelihood set in several parameters. It offers membership and a plot; `of=` gives a `Region`."""
+
+    def __init__(
+        self,
+        likelihood: Likelihood,
+        level: Value,
+        strict: bool,
+        extra: Sequence[Point],
+        label: Label,
+        *details: object,
+    ) -> None:
+        self.likelihood, self.level, self.strict, self.extra = likelihood, level, strict, extra
+        self.label, self.details = label, details
+
+    def __contains__(self, given: Any) -> bool:
+        point = self.likelihood.space.read_point(given)
+        if not self.likelihood.space.holds(point):
+            return False
+        try:
+            return (
+                compare(evaluate(self.likelihood.node, point), self.level) >= self.strict
+                or point in self.extra
+            )
+        except Undefined:
+            return False
+
+    def __repr__(self) -> str:
+        names = ", ".join(map(str, self.likelihood.parameters))
+        extra = f" and {len(self.extra)} points where Q has mass" if self.extra else ""
+        return f"{{({names}): L {'>' if self.strict else '>='} {self.level}}}{extra}"
+
+    def _one_line_only(self) -> Any:
+        raise InputError("this set has several parameters; pass of= to get the intervals for one quantity")
+
+    intervals = low = high = property(_one_line_only)
+
+    def explain(self) -> Derivation:
+        return Region((), self.label, self.details).explain()
+
+    def plot(self, ax: Any = None) -> Any:
+        """The set's outline on the likelihood's contours. Returns matplotlib axes."""
+        from ..report.plots import plot_joint_set
+
+        return plot_joint_set(self, ax)
+
+
+def likelihood_set(
+    likelihood: Likelihood,
+    level: Value,
+    strict: bool,
+    of: Any,
+    label: Label,
+    *details: object,
+    extra: Sequence[Point] = (),
+) -> Any:
+    """The set where L > level (or >= if not strict), with `extra` points; as a Region unless it is joint."""
+    space, f = likelihood.space, likelihood.node
+    if of is None and len(space.regions) > 1:
+        return JointSet(likelihood, level, strict, extra, label, *details)
+    g: Node | None = None if of is None else likelihood.read(of, "of")
+
+    def find() -> Region:
+        found = level_region(space, f, level, strict, g)
+        values = [evaluate(g or Var(space.parameters[0]), point) for point in extra]
+        return Region.union([*found.pieces, *[Piece(v, v) for v in values]]) if values else found
+
+    with working():
+        symbolic = level.free_symbols or is_symbolic(f) or space.is_symbolic
+        return (region_by_cases(find) if symbolic else find()).named(label, *details)

@@ -1,0 +1,160 @@
+"""Symbolic answers: run a numeric algorithm once for each way its comparisons can fall.
+
+A comparison that free symbols leave open splits the computation into cases, so every
+algorithm yields a piecewise formula without being written a second time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import sympy
+from flint import arb
+
+from ..errors import InputError, Undecided
+from . import comparison, expressions
+from .precision import spend, working
+from .value import Value
+
+if TYPE_CHECKING:
+    from .region import Region
+
+MAX_CASES = 400
+Result = TypeVar("Result")
+Assumptions = dict[sympy.Expr, int]  # the sign taken for each difference
+_assumed: ContextVar[Assumptions | None] = ContextVar("assumed", default=None)
+
+
+class _Open(Exception):
+    """A sign that the assumptions so far do not settle."""
+
+
+def order_in_this_case(left: Value, right: Value) -> int:
+    order = comparison.order_if_known(left, right)
+    if order is not None:
+        return order
+    assumed = _assumed.get()
+    if assumed is None:
+        raise expressions.free_symbols_error(left - right)
+    if left.exact is None or right.exact is None:
+        raise Undecided("a comparison with free symbols has no closed form")
+    return _sign(left.exact - right.exact, assumed)
+
+
+def _sign(difference: sympy.Expr, assumed: Assumptions) -> int:
+    """The sign under the assumptions, factor by factor so that conditions stay short."""
+    if difference.is_zero or difference.is_positive or difference.is_negative:
+        return 0 if difference.is_zero else 1 if difference.is_positive else -1
+    if difference.is_rational_function() and not (factored := sympy.factor(difference)).is_Add:
+        if factored.is_Mul:
+            return int(sympy.prod(_sign(factor, assumed) for factor in factored.args))
+        if factored.is_Pow:
+            return int(_sign(factored.base, assumed) ** abs(factored.exp))
+    if difference.could_extract_minus_sign():
+        return -_sign(-difference, assumed)
+    for known, sign in assumed.items():
+        for direction in (1, -1):
+            gap = difference - direction * known
+            if gap.is_zero or (sign * direction >= 0 and gap.is_positive):
+                return sign * direction if gap.is_zero else 1
+            if sign * direction <= 0 and gap.is_negative:
+                return -1
+    positive = [known * sign for known, sign in assumed.items() if sign]
+    terms = sympy.Add.make_args(difference)
+    if all(
+        term.is_positive or (term.as_coeff_Mul(rational=True)[1] in positive and term.as_coeff_Mul()[0] > 0)
+        for term in terms
+    ):
+        return 1
+    raise _Open(difference)
+
+
+def each_case(compute: Callable[[], Result]) -> list[tuple[Any, Result]]:
+    """(condition, result) for every case. One in which the input is invalid is left out."""
+    if _assumed.get() is not None:
+        return [(True, compute())]  # an enclosing call is already splitting
+    found: list[tuple[Any, Result]] = []
+    waiting: list[Assumptions] = [{}]
+    errors = []
+    with working():
+        while waiting:
+            spend()
+            assumed = waiting.pop()
+            token = _assumed.set(assumed)
+            try:
+                result = compute()
+                found.append((_condition(assumed), result))
+            except _Open as split:
+                waiting += [assumed | {split.args[0]: sign} for sign in _possible_signs(split.args[0])]
+            except InputError as error:
+                errors.append(error)
+            finally:
+                _assumed.reset(token)
+            if len(found) + len(errors) + len(waiting) > MAX_CASES:
+                raise Undecided(
+                    "the answer has too many cases; give the symbols assumptions such as positive=True"
+                )
+    if not found:
+        raise errors[0]
+    return found
+
+
+def _possible_signs(difference: sympy.Expr) -> list[int]:
+    ruled_out = {0: difference.is_zero is False, -1: difference.is_nonnegative, 1: difference.is_nonpositive}
+    return [sign for sign, impossible in ruled_out.items() if not impossible]
+
+
+def _condition(assumed: Assumptions) -> Any:
+    relations = {-1: sympy.Lt, 0: sympy.Eq, 1: sympy.Gt}
+    stated = []
+    for difference, sign in assumed.items():
+        gains = sympy.Add(
+            *[term for term in sympy.Add.make_args(difference) if not term.could_extract_minus_sign()]
+        )
+        stated.append(relations[sign](gains, gains - difference))
+    return sympy.And(*stated) if stated else True
+
+
+class Cases(Value):
+    """A symbolic Value with a different formula under each condition."""
+
+    def __init__(self, cases: list[tuple[Any, Value]]) -> None:
+        self.conditions = [condition for condition, _ in cases]
+        self.parts = tuple(value for _, value in cases)
+
+    @property
+    def free_symbols(self) -> frozenset[sympy.Symbol]:
+        return frozenset().union(*[each.free_symbols for each in (*self.conditions, *self.parts)])
+
+    def _enclose(self) -> arb:
+        raise expressions.free_symbols_error(self)
+
+    def _find_closed_form(self) -> sympy.Expr | None:
+        conditions_of: dict[sympy.Expr, list[Any]] = {}
+        for condition, part in zip(self.conditions, self.parts):
+            if part.exact is None:
+                return None
+            conditions_of.setdefault(part.exact, []).append(condition)
+        return sympy.Piecewise(*[(form, sympy.Or(*when)) for form, when in conditions_of.items()])
+
+
+def value_by_cases(compute: Callable[[], Value]) -> Value:
+    cases = each_case(compute)
+    return cases[0][1] if cases[0][0] is True else Cases(cases)
+
+
+def region_by_cases(compute: Callable[[], Region]) -> Region:
+    """A Region has one shape, so this is the case with the most symbolic ends; `valid_if` states it."""
+
+    def richness(case: tuple[Any, Region]) -> int:
+        return sum(
+            bool(end.free_symbols) for piece in case[1].pieces if not piece.is_point for end in piece[:2]
+        )
+
+    condition, region = max(each_case(compute), key=richness)
+    if condition is not True:
+        region = type(region)(region.pieces, region.label, region.details)
+        region.valid_if = condition
+    return region

@@ -1,0 +1,285 @@
+"""The measure Q: densities, point masses, mixtures and truncations."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Symbol
+
+from ..calculus.nodes import UNIT, Const, Var, is_symbolic, lift, multiply
+from ..errors import InputError, Undecided
+from ..numbers import ONE, ZERO, Exact, Piece, Region, Value, as_value, gamma, product, total, working
+from ..numbers.comparison import order_if_known
+from .families import FAMILIES, Sample
+from .primitives import Atoms, Term, check_on, integral_over
+from .space import EVERYWHERE, Space, check_names
+from .variables import checked_masses, distribution_of, finite_masses, is_random
+
+BLIND_CHOICE = "The frequentist guarantees need Q and the space to be chosen without looking at the data."
+Group = tuple[Symbol, ...]
+
+
+class Mixture(NamedTuple):
+    parts: tuple[tuple[Any, Any], ...]
+
+
+class Truncated(NamedTuple):
+    q: Any
+    to: Any
+
+
+class Dirichlet:
+    """The Dirichlet distribution, as Q for parameters on a simplex: `q={(a, b, c): Dirichlet(1, 1, 2)}`."""
+
+    def __init__(self, *weights: Any) -> None:
+        self.weights = [as_value(weight, "a Dirichlet weight") for weight in weights]
+        if any(order_if_known(weight, ZERO) in (-1, 0) for weight in self.weights):
+            raise InputError(f"Dirichlet weights must be positive, not {weights}")
+
+    def __repr__(self) -> str:
+        return f"Dirichlet({', '.join(str(weight.exact) for weight in self.weights)})"
+
+
+def mixture(*parts: tuple[Any, Any]) -> Mixture:
+    """A Q that mixes others, each given as (weight, q). It can stand for one parameter or for all.
+
+    >>> spike_and_slab = mixture(("1/2", {0.5: 1}), ("1/2", None))  # None is the uniform default
+    """
+    if not parts or not all(isinstance(part, tuple) and len(part) == 2 for part in parts):
+        raise InputError("mixture takes (weight, q) pairs, as in mixture((0.5, {0: 1}), (0.5, None))")
+    return Mixture(parts)
+
+
+def truncated(q: Any, to: Any = None) -> Truncated:
+    """q cut down to the parameter's range, or to the interval `to`, and scaled to have mass 1."""
+    return Truncated(q, to)
+
+
+class Measure:
+    """A sum of terms, each a product of a density and point masses."""
+
+    def __init__(self, space: Space, q: Any = None, proper: bool = True) -> None:
+        self.space, self.given, self.proper = space, q, proper
+        self.terms = self._joint(q)
+        self.is_symbolic = q is not None and any(map(_has_symbols, self.terms))
+
+    def __repr__(self) -> str:
+        def written(part: Any) -> str:
+            if is_random(part) and hasattr(part.pspace, "distribution"):
+                found = distribution_of(part, "Q")
+                return f"{found.name}({', '.join(map(str, found.parameters))})"
+            if isinstance(part, Mixture):
+                return " + ".join(f"{weight} * {written(each)}" for weight, each in part.parts)
+            if isinstance(part, Mapping) and all(isinstance(key, Symbol | tuple) for key in part):
+                return ", ".join(f"{key} ~ {written(each)}" for key, each in part.items())
+            return (
+                f"truncated {written(part.q)}"
+                if isinstance(part, Truncated)
+                else "uniform"
+                if part is None
+                else str(part)
+            )
+
+        return written(self.given)
+
+    def atoms(self) -> list[tuple[dict[Symbol, Value], Value]]:
+        """The points that have mass of their own, each once."""
+        found: dict[Any, tuple[dict[Symbol, Value], Value]] = {}
+        for term in self.terms:
+            if sum(map(len, term.atoms)) == len(self.space.regions):
+                for point, mass in term.points():
+                    key = tuple(point[x].key for x in self.space.regions)
+                    found[key] = point, term.weight * mass + (found[key][1] if key in found else ZERO)
+        return list(found.values())
+
+    def is_uniform(self) -> bool:
+        """Whether the space is finite and each of its points has the same mass."""
+        size = self.space.size
+        if size is None or self.given is None:
+            return size is not None
+        masses = [mass for _, mass in self.atoms()]
+        return len(masses) == size and all(order_if_known(mass * size, ONE) == 0 for mass in masses)
+
+    def _joint(self, q: Any) -> list[Term]:
+        everyone = self.space.parameters
+        if q is not None and not (isinstance(q, Mapping) and all(map(_names_parameters, q))):
+            if isinstance(q, Mixture):
+                return self._mixed(q, self._joint)
+            return self._component(everyone, q)
+        groups = {key if isinstance(key, tuple) else (key,): part for key, part in (q or {}).items()}
+        named = [x for group in groups for x in group]
+        if named:
+            check_names([*everyone, *named])
+        if len(set(named)) < len(named) or not set(named) <= set(everyone):
+            raise InputError(
+                f"q must name each of the parameters {everyone} at most once, not {tuple(named)}"
+            )
+        groups |= {group: None for group in self.space.simplices if not set(group) & set(named)}
+        groups |= {(x,): None for x in everyone if not any(x in group for group in groups)}
+        terms = [self._component(group, part) for group, part in groups.items()]
+        return terms[0] if len(terms) == 1 else [Term.product(parts) for parts in itertools.product(*terms)]
+
+    def _mixed(self, q: Mixture, read: Any) -> list[Term]:
+        weights = checked_masses(
+            [("a part", as_value(w, "a weight")) for w, _ in q.parts], "the mixture", self.proper
+        )
+        return [term.times(weight) for (_, weight), (_, part) in zip(weights, q.parts) for term in read(part)]
+
+    def _component(self, group: Group, q: Any, strict: bool = True) -> list[Term]:
+        """The measure for one parameter or group. Unless `strict`, mass may lie outside the space."""
+        name = f"Q for {', '.join(map(str, group))}"
+        for cells in self.space.simplices:
+            if set(cells) & set(group) and not set(cells) <= set(group):
+                raise InputError(f"the parameters {cells} lie on a simplex, so they share one Q")
+        if q is None:
+            return [Term.product([self._uniform(part) for part in self._factors(group)])]
+        strict = strict and self.proper
+        if isinstance(q, Mixture):
+            return self._mixed(q, lambda part: self._component(group, part, strict))
+        if isinstance(q, Truncated):
+            terms = self._component(group, q.q, strict=False)
+            if q.to is not None:
+                (x,) = group
+                terms = [term.within(x, Space({x: q.to}).regions[x]) for term in terms]
+            return self._normalised(terms, group, name, must_be_one=False)
+        if isinstance(q, Mapping):
+            masses = [(self._point(group, point, name), as_value(mass, name)) for point, mass in q.items()]
+            return [self._atoms(group, checked_masses(masses, name, strict), name, strict)]
+        if isinstance(q, Dirichlet):
+            return [self._dirichlet(group, q.weights)]
+        if is_random(q):
+            return self._random(group, q, name, strict)
+        return self._density(group, q, name, strict)
+
+    def _factors(self, group: Group) -> list[Group]:
+        simplices = [cells for cells in self.space.simplices if set(cells) <= set(group)]
+        return simplices + [(x,) for x in group if not any(x in cells for cells in simplices)]
+
+    def _uniform(self, group: Group) -> Term:
+        if len(group) > 1:
+            return self._dirichlet(group, [ONE] * len(group))
+        (x,) = group
+        pieces = self.space.regions[x].pieces
+        if x in self.space.discrete:
+            return self._counting(group).times(ONE / len(pieces))
+        if pieces[0].low.is_infinite() or pieces[-1].high.is_infinite():
+            raise InputError(
+                f"the range of {x} is unbounded, so Q has no default; pass one, such as "
+                f"q={{{x}: stats.Normal('q', 0, 10)}}. {BLIND_CHOICE}"
+            )
+        return Term(ONE / total(piece.high - piece.low for piece in pieces), UNIT, {}, {})
+
+    def _counting(self, group: Group) -> Term:
+        finite = [x for x in group if x in self.space.discrete]
+        return Term(
+            ONE, UNIT, {(x,): [((p.low,), ONE) for p in self.space.regions[x].pieces] for x in finite}, {}
+        )
+
+    def _dirichlet(self, group: Group, weights: list[Value]) -> Term:
+        if not any(set(group) == set(cells) for cells in self.space.simplices) or len(weights) != len(group):
+            raise InputError(f"a Dirichlet Q needs one weight for each parameter of a simplex, not {group}")
+        density = multiply([(Var(x), weight - 1) for x, weight in zip(group, weights)])
+        return Term(gamma(total(weights)) / product(map(gamma, weights)), density, {}, {})
+
+    def _point(self, group: Group, given: Any, name: str) -> tuple[Value, ...]:
+        values = given if isinstance(given, tuple) else (given,)
+        if len(values) != len(group):
+            raise InputError(f"each point of {name} must have {len(group)} coordinates, not {given}")
+        return tuple(as_value(value, name) for value in values)
+
+    def _atoms(self, group: Group, masses: Atoms, name: str, strict: bool) -> Term:
+        keys = {x: {p.low.key for p in self.space.regions[x].pieces if p.is_point} for x in group}
+        kept = []
+        for values, mass in masses:
+            point = dict(zip(group, values))
+            if all(value.key in keys[x] for x, value in point.items()) or self.space.holds(point):
+                kept.append((values, mass))
+            elif strict and order_if_known(mass, ZERO) != 0:
+                raise InputError(
+                    f"{name} puts mass on {', '.join(map(str, values))}, which is outside the space"
+                )
+        return Term(ONE, UNIT, {group: kept}, {})
+
+    def _random(self, group: Group, variable: Any, name: str, strict: bool) -> list[Term]:
+        if not hasattr(variable.pspace, "distribution"):
+            raise InputError(f"{name} is a conditioned variable; use truncated(q, to=(low, high)) instead")
+        found = distribution_of(variable, name)
+        if found.name == "MultivariateBeta":
+            return [self._dirichlet(group, Dirichlet(*found.parameters[0]).weights)]
+        if len(group) > 1:
+            raise InputError(f"{name} must be a joint density, or give each parameter its own Q in a dict")
+        (x,) = group
+        if any(self.space.other_symbols(part, name, None) != part.free_symbols for part in found.parameters):
+            raise InputError(f"{name} depends on a parameter; give the joint density instead")
+        if (masses := finite_masses(found, name)) is not None:
+            return [self._atoms(group, [((point,), mass) for point, mass in masses], name, strict)]
+        continuous = isinstance(found.source.set, sympy.Interval)
+        if continuous == (x in self.space.discrete) or (strict and not continuous):
+            raise InputError(f"{name} puts mass outside the space; to cut it down, use truncated(q)")
+        read = self.space.reader(name).read
+        if continuous and found.name in FAMILIES:
+            parameters = [read(part) for part in found.parameters]
+            density = FAMILIES[found.name].joint(Sample([Var(x)], [1]), *parameters)
+            ends = [lift(end).value for end in FAMILIES[found.name].support(*parameters)]  # type: ignore[attr-defined]
+        else:
+            exact = found.exactly(name)
+            density, ends = read(exact.pdf(x)), [as_value(exact.set.inf, name), as_value(exact.set.sup, name)]
+        support = Region([Piece(ends[0], ends[1], continuous, continuous)])
+        if strict and not any(end.free_symbols for end in ends) and not self.space.is_symbolic:
+            if any(not piece.is_point for piece in (support - self.space.regions[x]).pieces):
+                raise InputError(
+                    f"{name} is not a probability measure on the space: it covers {support}, but {x} lies in "
+                    f"{self.space.regions[x]}. To cut it down, use truncated(q)"
+                )
+        return [self._counting(group)._replace(density=density).within(x, support)]
+
+    def _density(self, group: Group, q: Any, name: str, strict: bool) -> list[Term]:
+        if isinstance(q, sympy.Expr):
+            if any(map(is_random, q.free_symbols)):
+                raise InputError(f"{name} is a function of random variables; give its density instead")
+            self.space.other_symbols(q, name, None)
+            density = self.space.reader(name).read(q)
+        else:
+            density = Const(
+                as_value(q, f"{name}, unless it is a sympy.stats variable, density or dict of masses,")
+            )
+        if not density.variables <= set(group):
+            raise InputError(
+                f"{name} depends on other parameters; give one joint density, keyed by a tuple of them"
+            )
+        try:
+            check_on(self.space.only(group), density)
+        except InputError as error:
+            raise InputError(f"{name} is not a density: {error}") from None
+        terms = [self._counting(group)._replace(density=density)]
+        return self._normalised(terms, group, name, must_be_one=True) if strict else terms
+
+    def _normalised(self, terms: list[Term], group: Group, name: str, must_be_one: bool) -> list[Term]:
+        """Enclosures cannot prove a mass of exactly 1, so refuse what is shown to differ and divide by the rest."""
+        mass = integral_over(self.space.only(group), UNIT, EVERYWHERE, terms, any(map(_has_symbols, terms)))
+        if not mass.free_symbols:
+            with suppress(Undecided), working(64):
+                ball = mass.ball()
+                if ball.is_zero() or mass.is_infinite() or (must_be_one and not ball.contains(1)):
+                    raise InputError(
+                        f"{name} is not a probability measure: its mass on the space is {mass}. Only posterior "
+                        "takes an improper prior; truncated(q) rescales a finite mass"
+                    )
+        return [term.times(ONE / mass) for term in terms]
+
+
+def _names_parameters(key: Any) -> bool:
+    return isinstance(key, Symbol) or (isinstance(key, tuple) and all(isinstance(x, Symbol) for x in key))
+
+
+def _has_symbols(term: Term) -> bool:
+    atoms = (value for masses in term.atoms.values() for point, mass in masses for value in (*point, mass))
+    ends = (end for region in term.supports.values() for piece in region.pieces for end in piece[:2])
+    values = itertools.chain([term.weight], atoms, ends)
+    return is_symbolic(term.density) or any(
+        type(value) is not Exact and value.free_symbols for value in values
+    )

@@ -1,0 +1,304 @@
+"""The three primitives on a parameter space: integral, supremum and level set."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from flint import arb
+from sympy import Symbol
+
+from ..calculus.algebra import evaluate, fix, independent_parts
+from ..calculus.boxes import Ranges, Side
+from ..calculus.estimates import estimate_integral, estimate_supremum
+from ..calculus.integral import integrate
+from ..calculus.levels import level_set, profile_set
+from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_zero, multiply
+from ..calculus.nodes import product as node_product
+from ..calculus.signs import check_not_negative
+from ..calculus.summits import Best, Joint, Summit
+from ..calculus.supremum import confined, summit
+from ..errors import InputError, Undecided
+from ..numbers import ONE, ZERO, Piece, Region, Value, product, spend, total, working
+from ..numbers.arithmetic import Alias, is_exactly
+from ..numbers.cases import each_case, value_by_cases
+from ..numbers.precision import at_most
+from .simplex import Chart, tests_in
+from .space import Hypothesis, Space, Subset, check_count
+
+Atoms = list[tuple[tuple[Value, ...], Value]]
+Regions = dict[Symbol, Region]
+
+
+class Term(NamedTuple):
+    """weight * density, with point masses for some parameters and Lebesgue measure on the `supports` for the rest."""
+
+    weight: Value
+    density: Node
+    atoms: dict[tuple[Symbol, ...], Atoms]
+    supports: Regions
+
+    def times(self, factor: Value) -> Term:
+        return Term(self.weight * factor, *self[1:])
+
+    def within(self, x: Symbol, region: Region) -> Term:
+        return self._replace(
+            supports=self.supports | {x: self.supports[x] & region if x in self.supports else region}
+        )
+
+    def points(self) -> Iterator[tuple[dict[Symbol, Value], Value]]:
+        """Each combination of point masses within the supports, with its mass times the density."""
+        check_count(math.prod(map(len, self.atoms.values())))
+        for chosen in itertools.product(*self.atoms.values()):
+            point = {
+                x: value for group, (values, _) in zip(self.atoms, chosen) for x, value in zip(group, values)
+            }
+            if all(point[x] in region for x, region in self.supports.items() if x in point):
+                height = evaluate(self.density, point) if self.density.variables <= point.keys() else ONE
+                yield point, product([mass for _, mass in chosen]) * height
+
+    @staticmethod
+    def product(terms: Sequence[Term]) -> Term:
+        if len(terms) == 1:
+            return terms[0]
+        atoms = {group: masses for term in terms for group, masses in term.atoms.items()}
+        supports = {x: region for term in terms for x, region in term.supports.items()}
+        weight = functools.reduce(Value.__mul__, [term.weight for term in terms])
+        return Term(weight, node_product(term.density for term in terms), atoms, supports)
+
+
+class Pending(Alias):
+    """A Value whose very formula takes a search to find, so the search waits until it is needed."""
+
+    _symbols = frozenset()
+    _found: Value | None = None
+
+    def __init__(self, find: Callable[..., Value], estimate: Callable[..., arb], *arguments: Any) -> None:
+        self.find, self.estimator, self.arguments = find, estimate, arguments
+
+    @property
+    def target(self) -> Value:
+        if self._found is None:
+            with working():
+                self._found = self.find(*self.arguments)
+        return self._found
+
+    def _find_rational(self) -> Any:
+        with suppress(Undecided):
+            return self.target.rational()
+        return None
+
+    def _find_key(self) -> Any:
+        return self.target.key
+
+    def _combine(self, number_of: Callable[[Value], arb]) -> arb | None:
+        with suppress(Undecided), at_most(2):
+            self.target  # noqa: B018 (resolves it)
+        return None if self._found is None else number_of(self._found)
+
+    def _guess(self) -> arb:
+        return self.estimator(*self.arguments)
+
+
+def _narrowed(regions: Regions, *limits: Regions) -> Regions:
+    for limit in limits:
+        if limit:
+            regions = {x: region & limit[x] if x in limit else region for x, region in regions.items()}
+    return regions
+
+
+def _boxes(regions: Regions) -> Iterator[Ranges]:
+    check_count(math.prod([len(region.pieces) for region in regions.values()]))
+    for pieces in itertools.product(*[region.pieces for region in regions.values()]):
+        spend()
+        yield dict(zip(regions, pieces))
+
+
+def _blocks(f: Node, groups: Sequence[Sequence[Symbol]]) -> Iterator[tuple[Node, set[Symbol]]]:
+    """Independent factors of f, each with its variables, keeping each group together."""
+    scale, parts = independent_parts(f)
+    blocks: list[tuple[Node, set[Symbol]]] = [(part, set(part.variables)) for part in parts]
+    for group in groups:
+        touched = [block for block in blocks if block[1] & set(group)]
+        merged = node_product(part for part, _ in touched), set(group).union(*[names for _, names in touched])
+        blocks = [block for block in blocks if not block[1] & set(group)] + [merged]
+    yield from [(multiply([(blocks[0][0], ONE)], scale), blocks[0][1]), *blocks[1:]]
+
+
+def _flat(space: Space, f: Node, focus: Sequence[Node] = ()) -> tuple[Node, Regions, Chart | None]:
+    if not space.simplices:
+        return f, space.regions, None
+    chart = Chart(space.simplices, [*focus, *tests_in(f)])
+    return chart.pull(f), chart.regions(space.regions), chart
+
+
+def check_on(space: Space, f: Node) -> None:
+    """Raise `InputError` if f is shown to be negative or not real, whatever values its symbols take."""
+    g, regions, _ = _flat(space, f)
+    if not (is_symbolic(f) or space.is_symbolic):
+        with working():
+            return check_not_negative(g, regions)
+    with suppress(Undecided):
+        each_case(lambda: check_not_negative(g, regions))
+
+
+def _subset(space: Space, over: Subset | Hypothesis) -> Subset:
+    return space.subset(over) if isinstance(over, Hypothesis) else over
+
+
+def _lazily(find: Any, estimate: Any, symbolic: bool, space: Space, f: Node, over: Any, *more: Any) -> Value:
+    if symbolic or is_symbolic(f) or space.is_symbolic or getattr(over, "is_symbolic", False):
+        try:
+            return value_by_cases(lambda: find(space, f, _subset(space, over), *more))
+        except Undecided as error:
+            raise Undecided(f"{error}; substitute numbers for the symbols first") from None
+    return Pending(find, estimate, space, f, _subset(space, over), *more)
+
+
+def integral_over(
+    space: Space, f: Node, over: Subset | Hypothesis, terms: list[Term], symbolic: bool = False
+) -> Value:
+    """The integral of f >= 0 over a subset. `symbolic` says whether the measure has free symbols."""
+    return _lazily(_integral, _integral_estimate, symbolic, space, f, over, terms)
+
+
+def supremum_over(space: Space, f: Node, over: Subset | Hypothesis) -> Value:
+    """The supremum of f >= 0 over a subset; zero if that is empty."""
+    return _lazily(_supremum, _supremum_estimate, False, space, f, over)
+
+
+def _integral(space: Space, f: Node, subset: Subset, terms: list[Term], route: Any = integrate) -> Value:
+    f = subset.restrict(f)
+    areas = [(term.weight, _term_integral(space, f, subset.limits, term, route)) for term in terms]
+    return total(
+        [weight * area for weight, area in areas if not is_exactly(weight, 0) and not is_exactly(area, 0)]
+    )
+
+
+def _term_integral(space: Space, f: Node, limits: Regions, term: Term, route: Any) -> Value:
+    if not term.atoms:
+        g, regions, chart = _flat(space, f if term.density is UNIT else f * term.density)
+        g = g if chart is None else g * chart.jacobian
+        return total(
+            [route(g, box, term.density) for box in _boxes(_narrowed(regions, term.supports, limits))]
+        )
+    groups = [*term.atoms, *space.simplices, *[(x,) for x in space.regions]]
+    areas = []
+    for part, names in (
+        _blocks(f * term.density, groups)
+        if len(space.regions) > 1
+        else [(f * term.density, set(space.regions))]
+    ):
+        atoms = {group: masses for group, masses in term.atoms.items() if group[0] in names}
+        supports = {
+            x: region for x, region in _narrowed(limits | term.supports, limits).items() if x in names
+        }
+        rest = space.only(x for x in space.regions if x in names and not any(x in group for group in atoms))
+        sums = []
+        for point, mass in Term(ONE, UNIT, atoms, supports).points():
+            spend()
+            if not is_exactly(mass, 0) and not is_zero(g := _held(part, point)):
+                left = (
+                    g.value
+                    if not rest.regions
+                    else _term_integral(rest, g, {}, Term(ONE, UNIT, {}, supports), route)
+                )  # type: ignore[attr-defined]
+                sums.append(mass * left)
+        areas.append(total(sums))
+    return ZERO if any(is_exactly(area, 0) for area in areas) else product(areas)
+
+
+def _held(f: Node, point: dict[Symbol, Value]) -> Node:
+    try:
+        return fix(f, point)
+    except Undefined as error:
+        raise InputError(
+            f"Q has mass at {point}, where the likelihood or hypothesis is undefined: {error}"
+        ) from None
+
+
+def _summit(f: Node, regions: Regions) -> Summit:
+    if len(regions) > 1 and any(len(region.pieces) > 1 for region in regions.values()):
+        blocks = list(_blocks(f, [(x,) for x in regions]))
+        if len(blocks) > 1 and all(_plainly_positive(part, regions) for part, _ in blocks):
+            return Joint(
+                [_summit(part, {x: regions[x] for x in regions if x in names}) for part, names in blocks]
+            )
+    summits = [summit(f, confined(f, box)) for box in _boxes(regions)]
+    return summits[0] if len(summits) == 1 else Best(summits)
+
+
+def _plainly_positive(f: Node, regions: Regions) -> bool:
+    with suppress(InputError):
+        check_not_negative(
+            f, {x: regions[x] for x in regions if x in f.variables} or dict([next(iter(regions.items()))])
+        )
+        return True
+    return False
+
+
+def _supremum(space: Space, f: Node, subset: Subset) -> Value:
+    g, regions, _ = _flat(space, subset.restrict(f))
+    return _summit(g, _narrowed(regions, subset.limits)).value
+
+
+def maximisers(space: Space, f: Node) -> list[dict[Symbol, Piece]]:
+    """Every place in the space where f attains its supremum."""
+    g, regions, chart = _flat(space, f)
+    found: list[dict[Symbol, Piece]] = []
+    for place, is_limit in _summit(g, regions).places():
+        point = {x: piece.low for x, piece in place.items() if piece.is_point}
+        if (is_limit and g.has_branches) or not all(value in regions[x] for x, value in point.items()):
+            continue
+        with suppress(Undefined):
+            fix(g, point) if is_limit else None
+            if chart is not None:
+                shares = {x: fix(share, point) for x, share in chart.shares.items()}
+                if not all(type(share) is Const for share in shares.values()):
+                    raise Undecided("the maximisers fill a part of the simplex, so they cannot be listed")
+                place = place | {x: Piece(share.value, share.value) for x, share in shares.items()}  # type: ignore[attr-defined]
+            place = {x: place[x] for x in space.regions}
+            if len(place) == 1 or place not in found:
+                found.append(place)
+    return found
+
+
+def level_region(space: Space, f: Node, level: Value, strict: bool, of: Node | None = None) -> Region:
+    """The values of `of` (by default the only parameter) where f > level, or f >= level if not strict."""
+    if of is None or (len(space.regions) == 1 and type(of) is Var):
+        ((x, region),) = space.regions.items()
+        return Region([found for piece in region.pieces for found in level_set(f, x, piece, level, strict)])
+    g, regions, chart = _flat(space, f, [of])
+    of = of if chart is None else chart.pull(of)
+    return Region.union(
+        piece for box in _boxes(regions) for piece in profile_set(g, box, level, strict, of).pieces
+    )
+
+
+class _Estimate(Value):
+    def __init__(self, route: Callable[..., arb], f: Node, box: Ranges) -> None:
+        held = {x: piece.low for x, piece in box.items() if piece.is_point}
+        self.f, self.route = fix(f, held), route
+        self.box = {x: Side(piece.low, piece.high) for x, piece in box.items() if x not in held}
+
+    def _enclose(self) -> arb:
+        return self.route(self.f, self.box) if self.box else evaluate(self.f, {}).ball()
+
+
+def _integral_estimate(space: Space, f: Node, subset: Subset, terms: list[Term]) -> arb:
+    def route(g: Node, box: Ranges, weight: Node) -> Value:
+        return ZERO if any(piece.is_point for piece in box.values()) else _Estimate(estimate_integral, g, box)
+
+    return _integral(space, f, subset, terms, route).ball().mid()
+
+
+def _supremum_estimate(space: Space, f: Node, subset: Subset) -> arb:
+    g, regions, _ = _flat(space, subset.restrict(f))
+    found = [
+        _Estimate(estimate_supremum, g, box).ball().mid() for box in _boxes(_narrowed(regions, subset.limits))
+    ]
+    return max(found, default=arb(0))

@@ -1,0 +1,82 @@
+"""Stick-breaking coordinates, in which a simplex is a cube and a Dirichlet kernel is a product of betas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import sympy
+from flint import fmpq
+from sympy import Symbol
+
+from ..calculus.algebra import derivative, rebuild, substitute
+from ..calculus.nodes import UNIT, Branch, Node, Product, Sum, Var, combine, factors, is_zero, multiply, walk
+from ..calculus.polynomials import as_multivariate
+from ..numbers import ONE, ZERO, Exact, Piece, Region, Value
+
+_UNIT_INTERVAL = Region([Piece(ZERO, ONE)])
+
+
+class Chart:
+    """Coordinates chosen so that the given nodes depend on as few of them as possible."""
+
+    def __init__(self, simplices: list[tuple[Symbol, ...]], focus: Iterable[Node]) -> None:
+        self.shares: dict[Symbol, Node] = {}
+        self.jacobian: Node = UNIT
+        self.coordinates: list[Symbol] = []
+        focus = [node for node in focus if not node.has_branches]
+        for group in simplices:
+            # Cells that enter only through their sum stay together until the last splits.
+            classes: dict[tuple[Node, ...], list[Symbol]] = {}
+            for cell in group:
+                classes.setdefault(tuple(derivative(node, cell) for node in focus), []).append(cell)
+            ordered = sorted(classes.items(), key=lambda pair: not all(map(is_zero, pair[0])))
+            for (_, cells), mass in zip(ordered, self._break(UNIT, len(ordered))):
+                self.shares.update(zip(cells, self._break(mass, len(cells))))
+
+    def _break(self, mass: Node, count: int) -> list[Node]:
+        parts = []
+        for _ in range(count - 1):
+            self.coordinates.append(u := sympy.Dummy(f"u{len(self.coordinates) + 1}"))
+            self.jacobian *= mass
+            parts.append(mass * Var(u))
+            mass *= 1 - Var(u)
+        return [*parts, mass]
+
+    def regions(self, original: dict[Symbol, Region]) -> dict[Symbol, Region]:
+        kept = {x: region for x, region in original.items() if x not in self.shares}
+        return kept | dict.fromkeys(self.coordinates, _UNIT_INTERVAL)
+
+    def pull(self, node: Node) -> Node:
+        """The node in these coordinates, with polynomials factored so that independence shows."""
+        if node.variables.isdisjoint(self.shares):
+            return node
+        if type(node) is Product:
+            return multiply([pair for base, n in node.powers.items() for pair in self._powers(base, n)])
+        if type(node) is Var or (type(node) is Sum and len(node.terms) > 1):
+            return multiply(self._powers(node, ONE))
+        return rebuild(node, self.pull)
+
+    def _powers(self, base: Node, exponent: Value) -> list[tuple[Node, Value]]:
+        if type(base) is Var and base.symbol in self.shares:
+            return [(part, n * exponent) for part, n in factors(self.shares[base.symbol])[1].items()]
+        small = type(base) is Sum and all(type(term) is Var for term in base.terms)
+        moved = substitute(base, self.shares) if small else None
+        variables = tuple(moved.variables) if moved else ()
+        polynomial = as_multivariate(moved, variables) if moved and variables else None
+        if polynomial is None:
+            return [(rebuild(base, self.pull), exponent)]
+        scale, parts = polynomial.factor()
+        pairs = []
+        for part, count in parts:
+            if part(*[fmpq(1, 2)] * len(variables)) < 0:
+                part, scale = -part, scale * (-1) ** count
+            monomials = [
+                (multiply([(Var(x), Exact(n)) for x, n in zip(variables, ns)]), Exact(c))
+                for ns, c in part.terms()
+            ]
+            pairs.append((combine(monomials), Exact(count) * exponent))
+        return [*pairs, (combine([], Exact(scale)), exponent)]
+
+
+def tests_in(node: Node) -> list[Node]:
+    return [part.test for part in walk(node) if type(part) is Branch]

@@ -1,0 +1,71 @@
+"""Reading `sympy.stats` variables: their family, parameters and point masses, with floats made exact."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import sympy
+
+from ..errors import InputError
+from ..numbers import ONE, Value, as_value, total
+from ..numbers.arithmetic import ZERO
+from ..numbers.comparison import order_if_known
+
+
+class Distribution(NamedTuple):
+    """`name` is sympy's class name without "Distribution". `source` is sympy's own object."""
+
+    name: str
+    parameters: tuple[sympy.Expr, ...]
+    source: Any
+
+    def exactly(self, name: str) -> Any:
+        """sympy's object again, with each float replaced by the decimal that it means."""
+        floats = {x: as_value(x, name).exact for part in self.source.args for x in part.atoms(sympy.Float)}
+        return self.source.xreplace(floats) if floats else self.source
+
+
+def is_random(thing: Any) -> bool:
+    # By name, because importing sympy.stats takes longer than most answers.
+    return any(kind.__name__ == "RandomSymbol" for kind in type(thing).__mro__)
+
+
+def distribution_of(variable: Any, name: str) -> Distribution:
+    source = getattr(variable.pspace, "distribution", None) if is_random(variable) else None
+    if source is None:
+        raise InputError(
+            f"{name} must be a sympy.stats variable such as Normal('x', mu, 1), not {variable!r:.60}"
+        )
+    family, parameters = type(source).__name__.removesuffix("Distribution"), source.args
+    if family in ("Bernoulli", "Binomial"):
+        if parameters[-2:] == (1, 0):
+            parameters = parameters[:-2]
+        else:
+            family = "Relabelled" + family
+    return Distribution(family, parameters, source)
+
+
+def finite_masses(distribution: Distribution, name: str) -> list[tuple[Value, Value]] | None:
+    """(point, mass) for a distribution on finitely many numbers; None for any other."""
+    source = distribution.source
+    if not getattr(source, "is_Finite", False) and not hasattr(source, "dict"):
+        return None
+    table = distribution.exactly(name).dict
+    if not hasattr(table, "items"):
+        raise InputError(f"{name} must have a known, finite set of values")
+    return checked_masses(
+        [(as_value(point, name), as_value(mass, name)) for point, mass in table.items()], name
+    )
+
+
+def checked_masses(
+    masses: list[tuple[Any, Value]], name: str, proper: bool = True
+) -> list[tuple[Any, Value]]:
+    """Refuses a negative mass and, if `proper`, a total other than 1."""
+    for point, mass in masses:
+        if order_if_known(mass, ZERO) == -1:
+            raise InputError(f"{name} gives the negative mass {mass} to {point}")
+    whole = total(mass for _, mass in masses)
+    if proper and order_if_known(whole, ONE) in (-1, 1):
+        raise InputError(f"{name} is not a probability measure: its masses sum to {whole}, not 1")
+    return masses
