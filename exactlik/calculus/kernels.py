@@ -27,6 +27,7 @@ from ..numbers import (  # fmt: skip
 )
 from ..numbers.arithmetic import is_exactly
 from ..numbers.balls import magnitude
+from ..numbers.expressions import tidied
 from .algebra import in_powers_of, linear
 from .curves import BOUNDARY, STATIONARY, Crossing, Curve
 from .nodes import Node, constant_power, exponent_of, factors, summands
@@ -179,7 +180,7 @@ class Normal(Kernel):
         return self.scale * exp(-self.rate * (point - self.mode) ** 2)
 
     def integral(self, low: Value, high: Value) -> Value:
-        area = self.scale * sqrt(PI / self.rate)
+        area = self.scale * sqrt(tidied(PI / self.rate))
         if not (low.is_infinite() and high.is_infinite()):
             # Use the tail on the interval's own side, so that nothing cancels.
             symbolic = high.free_symbols or self.mode.free_symbols
@@ -366,7 +367,7 @@ def _pure_exponential(f: Node, x: Symbol, scale: Value, exponent: Node) -> Kerne
     c = [(part / ratio[1][0]).value for part in ratio[0]]  # type: ignore[attr-defined]
     if len(c) == 3 and c[2].sign() < 0:
         mode = -c[1] / (2 * c[2])
-        return Normal(f, x, scale * exp(c[0] + c[1] * mode / 2), mode, -c[2])
+        return Normal(f, x, scale * exp(tidied(c[0] + c[1] * mode / 2)), tidied(mode), tidied(-c[2]))
     return Exponential(f, x, scale * exp(c[0]), c[1]) if len(c) == 2 and c[1].sign() else None
 
 

@@ -41,7 +41,7 @@ class Quadrature(Value):
     each. It helps to bound unbounded cells in several dimensions.
     """
 
-    method = "enclosed by Gauss-Legendre quadrature with a proved error bound"
+    method = "an integral, enclosed by Gauss-Legendre quadrature with a proved error bound"
 
     def __init__(self, f: Node, variables: tuple[Symbol, ...], box: Box, weight: Node = UNIT) -> None:
         self.f, self.variables, self.box, self.weight = f, variables, box, weight

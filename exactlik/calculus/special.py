@@ -92,7 +92,7 @@ def _beta(a: arb, b: arb) -> arb:
 class BetaIntegral(_Incomplete):
     """The integral of t**(a-1) * (1-t)**(b-1) from low to high, for a, b > 0 and 0 <= low <= high <= 1."""
 
-    text, latex = "betainc({0}, {1}, {2}, {3})", r"\mathrm{{B}}_{{{2}}}^{{{3}}}({0}, {1})"
+    text, latex = "betainc({0}, {1}, {2}, {3})", r"\int_{{{2}}}^{{{3}}} t^{{{0} - 1}} (1 - t)^{{{1} - 1}} \, dt"
 
     def kernel(self) -> Any:
         return Var(_T) ** (self.parts[0] - 1) * (1 - Var(_T)) ** (self.parts[1] - 1)
@@ -205,7 +205,7 @@ def _exact_lower_beta(a: fmpq, b: int, x: fmpq) -> fmpq | None:
 class GammaIntegral(_Incomplete):
     """The integral of t**(s-1) * exp(-t) from low to high, for s > 0 and 0 <= low <= high <= oo."""
 
-    text, latex = "gammainc({0}, {1}, {2})", r"\Gamma_{{{1}}}^{{{2}}}({0})"
+    text, latex = "gammainc({0}, {1}, {2})", r"\int_{{{1}}}^{{{2}}} t^{{{0} - 1}} e^{{-t}} \, dt"
 
     def kernel(self) -> Any:
         return Var(_T) ** (self.parts[0] - 1) * call("exp", -Var(_T))
@@ -278,7 +278,7 @@ def hypergeometric_chance(population: int, marked: int, draws: int, count: int) 
 class _FallingTail(Value):
     """P(X >= count) / P(X = count) for a hypergeometric X, where count is at or past the mode."""
 
-    method = "summed term by term, with a geometric bound on the terms left out"
+    method = "a hypergeometric tail in units of its first term, summed with a bound on the terms left out"
 
     def __init__(self, population: int, marked: int, draws: int, count: int) -> None:
         # Term k+1 over term k is (a-k)(b-k) / ((c+k)(d+k)), which falls as k rises.

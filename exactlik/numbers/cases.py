@@ -120,6 +120,8 @@ def _condition(assumed: Assumptions) -> Any:
 class Cases(Value):
     """A symbolic Value with a different formula under each condition."""
 
+    method = "found separately in each case"
+
     def __init__(self, cases: list[tuple[Any, Value]]) -> None:
         self.conditions = [condition for condition, _ in cases]
         self.parts = tuple(value for _, value in cases)

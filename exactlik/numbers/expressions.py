@@ -75,6 +75,11 @@ class Expression(Value):
         return self.expression
 
 
+def tidied(value: Value) -> Value:
+    """A symbolic value in factored form, which is how a reader would write it."""
+    return Expression(sympy.factor(value.exact)) if value.free_symbols and value.exact is not None else value
+
+
 def free_symbols_error(value: Value) -> InputError:
     names = ", ".join(sorted(map(str, value.free_symbols)))
     return InputError(f"there are no digits while these symbols are free: {names}. Use .exact and substitute")
