@@ -1,0 +1,127 @@
+"""The likelihood ratio when it depends on the data through one count, as for binomial and Poisson data."""
+
+from __future__ import annotations
+
+import functools
+
+from flint import arb
+
+from ..numbers import Value, log
+from ..numbers.precision import bits
+from .counts import Count, Moments
+from .walks import Chances, Walk, in_fixed_point, order_of_ratio
+
+_PLACES = 160
+_MAX_STEPS = 400  # past this many terms, a fresh tail is quicker than the recurrence
+
+
+class CountWalk(Walk):
+    """L1 / L2 = base**n * factor**S, where S is the sum of n counts with the distribution `count`."""
+
+    def __init__(self, k: Value, base: Value, factor: Value, count: Count) -> None:
+        self.k, self.base, self.factor, self.count = k, base, factor, count
+        self.rising = factor > 1
+        mean, variance, kurtosis = count.moments
+        self.step = Moments(log(base) + log(factor) * mean, log(factor) ** 2 * variance, kurtosis)
+        # The ratio is k or 1/k where S = n * slope -+ reach.
+        self.slope = in_fixed_point(-log(base) / log(factor), _PLACES)
+        self.reach = abs(in_fixed_point(log(k) / log(factor), _PLACES))
+        self.is_rare = abs(self.slope) < 1 << (_PLACES - 5)
+        self.least_block = 128 if self.is_rare else 32
+        self.largest_search = self.largest_search if self.is_rare else 10**9
+
+    def cutoffs(self, n: int) -> tuple[int, int]:
+        """The evidence is weak exactly when low <= S < high."""
+        return self._cutoff(n, -1), self._cutoff(n, 1)
+
+    def _cutoff(self, n: int, side: int) -> int:
+        place, error = n * self.slope + side * self.reach, 2 * n + 2
+        whole = (place + error) >> _PLACES
+        if (place - error - 1) >> _PLACES == whole:
+            return whole + 1
+        upwards = 1 if self.rising else -1
+        level = self.k ** (side * upwards)
+        order = upwards * order_of_ratio([(self.base, n), (self.factor, whole)], level)
+        return whole if order > 0 or (order == 0 and side > 0) else whole + 1
+
+    def _ordered(self, few: object, weak: object, many: object) -> Chances:
+        return Chances(many, weak, few) if self.rising else Chances(few, weak, many)
+
+    def chances(self, n: int) -> Chances:
+        (low, high), count = self.cutoffs(n), self.count
+        return self._ordered(count.below(n, low), count.between(n, low, high), count.at_least(n, high))
+
+    @functools.cached_property
+    def _tails(self) -> dict[int, tuple[_MovingTail, _MovingTail]]:
+        return {}
+
+    def at(self, n: int) -> Chances:
+        if bits() not in self._tails:
+            self._tails[bits()] = _MovingTail(self.count), _MovingTail(self.count)
+        (low, high), (lower, upper) = self.cutoffs(n), self._tails[bits()]
+        return self._from_upper_tails(lower.at(n, low), upper.at(n, high))
+
+    def _from_upper_tails(self, from_low: arb, from_high: arb) -> Chances:
+        return self._ordered(1 - from_low, from_low - from_high, from_high)
+
+    def over(self, start: int, stop: int) -> Chances:
+        found = super().over(start, stop)
+        if not self.is_rare or found.weak.rad() * 50 < found.weak.mid():
+            return found
+        # S only grows with n, and the cutoffs move one way: for rare events that bounds more tightly.
+        tails = [
+            self.count.at_least(start, max(ends)).ball().union(self.count.at_least(stop, min(ends)).ball())
+            for ends in zip(self.cutoffs(start), self.cutoffs(stop))
+        ]
+        return Chances(*map(arb.intersection, found, self._from_upper_tails(*tails)))
+
+
+class _MovingTail:
+    """P(S >= cutoff), carried from one n to the next in a few operations."""
+
+    def __init__(self, count: Count) -> None:
+        self.count, self.odds, self.none = count, count.odds.ball(), count.none.ball()
+        self.n = self.cutoff = 0  # n = 0 means that there is nothing to carry
+        self.tail = self.mass = arb(0)  # mass is P(S = cutoff)
+        self.jumps, self.rest = self._jumps()
+
+    def _jumps(self) -> tuple[list[arb], arb]:
+        """P(X >= 1), P(X >= 2), ... while they matter, and a ball for what the others can add."""
+        jumps: list[arb] = []
+        mass, tail, tiny = self.none, 1 - self.none, arb((1, 24 - bits()))
+        while self.count.reaches(1, len(jumps) + 1):
+            if tail < tiny or len(jumps) >= _MAX_STEPS:
+                return jumps, tail.union(0)
+            jumps.append(tail)
+            mass /= self.count.down(1, len(jumps), self.odds)
+            tail -= mass
+        return jumps, arb(0)
+
+    def at(self, n: int, cutoff: int) -> arb:
+        count = self.count
+        if cutoff <= 0 or not count.reaches(n, cutoff):
+            return arb(cutoff <= 0)
+        steps = (n - self.n) * (len(self.jumps) + 1) + abs(cutoff - self.cutoff)
+        if not 0 < self.n <= n or steps > _MAX_STEPS:
+            self.n, self.cutoff, self.tail = n, cutoff, count.at_least(n, cutoff).ball()
+            self.mass = self.tail - count.at_least(n, cutoff + 1).ball()
+        while self.n < n:
+            self._observe()
+        while self.cutoff < cutoff:
+            self.cutoff += 1
+            self.tail -= self.mass
+            self.mass /= count.down(n, self.cutoff, self.odds)
+        while self.cutoff > cutoff:
+            self.mass *= count.down(n, self.cutoff, self.odds)
+            self.tail += self.mass
+            self.cutoff -= 1
+        return self.tail
+
+    def _observe(self) -> None:
+        """One more observation lifts S from cutoff - j to the cutoff or beyond with chance P(X >= j)."""
+        mass, tail = self.mass, self.tail if self.rest.is_zero() else self.tail + self.rest
+        for place, jump in zip(range(self.cutoff, 0, -1), self.jumps):
+            mass *= self.count.down(self.n, place, self.odds)
+            tail += mass * jump
+        self.tail, self.mass = tail, self.mass * self.none * self.count.grown(self.n, self.cutoff)
+        self.n += 1

@@ -1,0 +1,128 @@
+"""Whether two likelihoods are proportional, and so the same evidence."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import sympy
+from sympy import Symbol
+
+from ..calculus.algebra import evaluate
+from ..calculus.nodes import Node, Undefined, exponent_of, factors, is_symbolic, is_zero
+from ..calculus.writing import expression_of
+from ..errors import InputError, Undecided
+from ..model.likelihood import Likelihood
+from ..numbers import ONE, ZERO, Exact, Piece, Value, spend, total, working
+from ..spaces.space import Space
+
+Point = dict[Symbol, Value]
+_TRIES = 40
+_MAX_DEGREE = 2000
+
+
+def equivalent(first: Likelihood, second: Likelihood) -> bool:
+    """Whether one likelihood is a positive multiple of the other. Both answers are proved.
+
+    >>> from sympy import symbols
+    >>> theta = symbols("theta")
+    >>> fixed_tosses = Likelihood(24310 * theta**9 * (1 - theta)**8, {theta: (0, 1)})
+    >>> fixed_heads = Likelihood(12870 * theta**9 * (1 - theta)**8, {theta: (0, 1)})
+    >>> equivalent(fixed_tosses, fixed_heads)
+    True
+    """
+    if not (isinstance(first, Likelihood) and isinstance(second, Likelihood)):
+        raise InputError("equivalent compares two Likelihood objects")
+    if set(first.parameters) != set(second.parameters):
+        raise InputError(f"the parameters differ: {first.parameters} and {second.parameters}")
+    space, f, g = first.space.joined(second.space), first.node, second.node
+    if is_zero(f) or is_zero(g):
+        raise InputError("a likelihood that is zero everywhere is no evidence")
+    with working():
+        quotient = f / g
+        if not quotient.variables:
+            return True
+        symbolic = is_symbolic(f) or is_symbolic(g) or space.is_symbolic
+        if space.size and not symbolic:
+            return not _differ(f, g, space.points())
+        if not symbolic and _differ(f, g, _scattered(space), quick=True):
+            return False
+        if _is_constant(quotient, space):
+            return True
+    raise Undecided("the likelihoods were shown neither to be proportional nor to differ at any point tried")
+
+
+def _differ(f: Node, g: Node, points: Iterable[Point], quick: bool = False) -> bool:
+    """Whether some points prove that f / g is not one positive constant. If `quick`, near ties are passed over."""
+    ratio: Value | None = None
+    for point in points:
+        spend()
+        with suppress(Undefined, *[Undecided] * quick):
+            top, bottom = evaluate(f, point), evaluate(g, point)
+            if not (top and bottom):
+                if top or bottom:
+                    return True
+            elif ratio is None:
+                ratio = top / bottom
+            elif _apart(top / bottom, ratio) if quick else top / bottom != ratio:
+                return True
+    return False
+
+
+def _apart(left: Value, right: Value) -> bool:
+    with working(400):
+        return not left.ball().overlaps(right.ball())
+
+
+def _scattered(space: Space) -> Iterator[Point]:
+    """Points spread over the space, with its closed ends among them."""
+    chooser = random.Random(0)
+
+    def within(piece: Piece) -> Value:
+        low, high, share = piece.low, piece.high, Exact(chooser.randint(1, 1008)) / 1009
+        if low.is_infinite() or high.is_infinite():
+            away = share * Exact(4) ** chooser.randint(-1, 6)
+            start = high if low.is_infinite() else low
+            sign = chooser.choice((-1, 1)) if start.is_infinite() else -1 if start is high else 1
+            return (ZERO if start.is_infinite() else start) + sign * away
+        return low + (high - low) * chooser.choice([share] * 6 + [ZERO, ONE])
+
+    for _ in range(_TRIES):
+        point = {x: within(chooser.choice(region.pieces)) for x, region in space.regions.items()}
+        for group in space.simplices:
+            whole = total(point[x] for x in group)
+            point |= {x: point[x] / whole for x in group if whole}
+        if space.holds(point):
+            yield point
+
+
+def _is_constant(quotient: Node, space: Space) -> bool:
+    """By identities that hold for all real arguments. False means only that no proof was found."""
+    if quotient.has_branches:
+        return False
+    last = {group[-1]: 1 - sympy.Add(*group[:-1]) for group in space.simplices}
+    terms = []  # the logarithm of the quotient is the sum of weight * (log if logged)(part)
+    for base, exponent in factors(quotient)[1].items():
+        argument = exponent_of(base)
+        if exponent.exact is None:
+            return False
+        terms.append((exponent.exact, expression_of(argument or base).xreplace(last), argument is None))
+    powers = [power.exp for _, part, _ in terms for power in part.atoms(sympy.Pow) if power.exp.is_Rational]
+    if any(abs(power) > _MAX_DEGREE for power in powers):
+        return False
+    # A zero derivative is a proof only where the parts cannot jump.
+    if not all(_is_analytic(part, space) for _, part, _ in terms):
+        return False
+    slopes = (
+        sympy.Add(*[weight * part.diff(x) / (part if logged else 1) for weight, part, logged in terms])
+        for x in space.parameters
+    )
+    return all(sympy.expand(sympy.together(slope).as_numer_denom()[0]) == 0 for slope in slopes)
+
+
+def _is_analytic(part: sympy.Expr, space: Space) -> bool:
+    """Whether the part is a rational function of the parameters and of exponentials of polynomials in them."""
+    waves = [call for call in part.atoms(sympy.exp) if call.args[0].is_polynomial(*space.parameters)]
+    plain = part.xreplace({call: sympy.Dummy() for call in waves})
+    return bool(plain.is_rational_function(*plain.free_symbols))

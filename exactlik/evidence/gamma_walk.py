@@ -1,0 +1,133 @@
+"""The likelihood ratio when it depends on a gamma statistic: waiting times, and normal data of unequal variances."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any
+
+from flint import arb
+
+from ..calculus.special import gamma_chance
+from ..errors import InputError
+from ..numbers import INFINITY, ONE, ZERO, Exact, Value, log, spend, working
+from ..numbers.balls import magnitude
+from ..numbers.precision import bits
+from .counts import Moments
+from .walks import UNSURE, Chances, Walk, from_tails
+
+MAX_NONCENTRALITY = 10**10
+
+
+class NoncentralGamma(Value):
+    """P(T <= x) for T ~ Gamma(shape + N, 1) with N ~ Poisson(mean): half a noncentral chi-squared variable."""
+
+    method = (
+        "summed as a Poisson mixture of gamma probabilities, with Bernstein's bound on the terms left out"
+    )
+
+    def __init__(self, shape: Value, mean: Value, x: Value) -> None:
+        if mean > MAX_NONCENTRALITY:
+            raise InputError(
+                f"the noncentrality passes the limit of {MAX_NONCENTRALITY:,}: n is too large, or the two "
+                "standard deviations are too nearly equal"
+            )
+        self.parts = shape, mean, x
+
+    def _enclose(self) -> arb:
+        goal = bits()
+        with working(goal + 2 * max(0, *[magnitude(part.ball()) for part in self.parts]) + 16):
+            shape, mean, x = (part.ball() for part in self.parts)
+            centre = int(float(mean))
+            reach = int(math.sqrt(1.5 * goal * centre) + goal / 2) + 2
+            first, last = max(0, centre - reach), centre + reach
+            chance = gamma_chance(self.parts[0] + first, ZERO, self.parts[2]).ball()
+            weight = (first * mean.log() - mean - arb(first + 1).lgamma()).exp()
+            shape += first
+            drop = (shape * x.log() - x - (shape + 1).lgamma()).exp()  # from this chance to the next
+            result = arb(0)
+            for j in range(first + 1, last + 2):
+                result += weight * chance
+                shape += 1
+                weight, chance, drop = weight * mean / j, chance - drop, drop * x / shape
+                if j % 4096 == 0:
+                    spend()
+            gap = arb(reach - 1)
+            return result + (2 * (-gap * gap / (2 * (mean + gap / 3))).exp()).union(0)
+
+    def _find_key(self) -> Any:
+        return "noncentral gamma", *[part.key for part in self.parts]
+
+
+class GammaWalk(Walk):
+    """log(L1 / L2) = n * shift + slope * T, with T ~ Gamma(n * shape + N, 1) and N ~ Poisson(n * offset)."""
+
+    def __init__(self, k: Value, shift: Value, slope: Value, shape: Value, offset: Value = ZERO) -> None:
+        self.k, self.shift, self.slope, self.shape, self.offset = k, shift, slope, shape, offset
+        self.rising, self.central = slope > 0, offset.sign() == 0
+        variance = shape + 2 * offset
+        kurtosis = 3 + (6 * shape + 24 * offset) / variance**2
+        self.step = Moments(shift + slope * (shape + offset), slope**2 * variance, kurtosis)
+
+    def _cutoff(self, n: int, level: Value) -> Value:
+        place = (level - n * self.shift) / self.slope
+        return place if place > 0 else ZERO
+
+    def _between(self, n: int, low: Value, high: Value) -> Value:
+        """P(low <= T <= high)."""
+        if high is ZERO:
+            return ZERO
+        if self.central:
+            return ONE if low is ZERO and high is INFINITY else gamma_chance(n * self.shape, low, high)
+        up_to = functools.partial(NoncentralGamma, n * self.shape, n * self.offset)
+        return (ONE if high is INFINITY else up_to(high)) - (ZERO if low is ZERO else up_to(low))
+
+    def at_most(self, n: int, level: Value) -> Value:
+        """P(log(L1 / L2) <= level)."""
+        place = self._cutoff(n, level)
+        return self._between(n, *((ZERO, place) if self.rising else (place, INFINITY)))
+
+    def chances(self, n: int) -> Chances:
+        edge = log(self.k) if self.rising else -log(self.k)
+        low, high = self._cutoff(n, -edge), self._cutoff(n, edge)
+        found = Chances(*[self._between(n, *ends) for ends in ((high, INFINITY), (low, high), (ZERO, low))])
+        return found if self.rising else found.swapped()
+
+    @functools.cached_property
+    def _known(self) -> dict[tuple[int, int], list[arb]]:
+        return {}
+
+    def _tails(self, n: int) -> list[arb]:
+        if (n, bits()) not in self._known:
+            self._known[n, bits()] = [self.at_most(n, side * log(self.k)).ball() for side in (Exact(-1), ONE)]
+        return self._known[n, bits()]
+
+    def at(self, n: int) -> Chances:
+        return from_tails(*self._tails(n))
+
+    def over(self, start: int, stop: int) -> Chances:
+        """A smooth function of n leaves the chord between its ends by at most curvature * width**2 / 8."""
+        if not start * self.shape > 4:
+            return UNSURE
+        error = arb(0, (self._curvature(start) * (stop - start) ** 2 / 8).upper())
+        left, right = self.at(start), self.at(stop)
+        return Chances(*[a.union(b) + times * error for a, b, times in zip(left, right, (1, 2, 1))])
+
+    def _curvature(self, n: int) -> arb:
+        """A bound on the second derivative of `at_most` in n, from this n on.
+
+        With f the characteristic function of a step, Fourier inversion bounds it by the integral of
+        |log f|**2 |f|**n / (pi t). A step is infinitely divisible, so |log f| <= |mean| t + variance t**2 / 2.
+        """
+        mean, variance = self.step.mean.ball(), self.step.variance.ball()
+        square, shape, offset = self.slope.ball() ** 2, n * self.shape.ball(), n * self.offset.ball()
+
+        def integral(power: arb) -> arb:  # with (1 + u)**(-power/2) for |f|**n, where u = (slope * t)**2
+            return (2 * mean * mean + variance**2 / (square * (power - 4))) / (
+                square * (power - 2) * arb.pi()
+            )
+
+        if self.central:
+            return integral(shape)
+        # |f|**n has the further factor exp(-offset * u / (1 + u)), and u / (1 + u) >= 0.7 log(1 + u) for u <= 1.
+        return integral(shape + offset * 7 / 5) + (-offset / 2).exp() * integral(shape)

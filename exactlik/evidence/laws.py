@@ -1,0 +1,217 @@
+"""From `sympy.stats` variables to the walk that their likelihood ratio takes."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import sympy
+
+from ..errors import InputError
+from ..numbers import HALF, ONE, ZERO, Exact, Value, as_count, as_probability, as_value, compare, log, total
+from ..numbers.comparison import distinct_sorted, order_if_known, require_between
+from ..spaces.variables import Distribution, distribution_of, finite_masses
+from .count_walk import CountWalk
+from .counts import Binomial, Count, NegativeBinomial, Poisson
+from .finite_walk import FiniteWalk, Step
+from .gamma_walk import GammaWalk
+from .walks import DELTA, DecisiveWalk, NormalWalk, SteadyWalk, Walk
+
+MAX_VALUES = 2000
+SUPPORTED = (
+    "two finite distributions, or two of one family: Normal, LogNormal, Poisson, Geometric, Exponential, "
+    "Uniform, Gamma with one shape, or NegativeBinomial with one r"
+)
+
+
+class Law(NamedTuple):
+    """A distribution with checked, exact parameters. Families that are cases of another take its name."""
+
+    family: str
+    parameters: tuple[Value, ...]
+    given: Distribution
+    name: str
+
+    def __repr__(self) -> str:
+        parts = self.given.exactly(self.name).args[: len(self.given.parameters)]
+        return f"{self.given.name.replace('Finite', 'FiniteRV')}({', '.join(map(str, parts))})"
+
+    @property
+    def is_symbolic(self) -> bool:
+        return any(part.free_symbols for part in self.given.parameters)
+
+    def masses(self) -> dict[Hashable, Value]:
+        """The mass of each point, by the point's key."""
+        too_many = self.family == "Binomial" and self.parameters[0] >= MAX_VALUES
+        masses = [] if too_many else finite_masses(self.given, self.name) or []
+        if too_many or len(masses) > MAX_VALUES:
+            raise InputError(
+                f"{self.name} has more than {MAX_VALUES} values, the limit for this kind of plan"
+            )
+        found: dict[Hashable, Value] = {}
+        for point, mass in masses:
+            found[point.key] = found.get(point.key, ZERO) + mass
+        return found
+
+
+def read_law(variable: Any, name: str) -> Law:
+    given = distribution_of(variable, name)
+    family = given.name
+
+    def number(index: int) -> Value:
+        value = as_value(given.parameters[index], name)
+        if value.is_infinite():
+            raise InputError(f"the parameters of {name} must be finite")
+        return value
+
+    def positive(index: int) -> Value:
+        return require_between(f"parameter {index + 1} of {name}", number(index), 0, None)
+
+    def chance(index: int, closed: str = "") -> Value:
+        return as_probability(number(index), f"the chance in {name}", closed)
+
+    parameters: tuple[Value, ...]
+    match family:
+        case "Normal" | "LogNormal":
+            parameters = number(0), positive(1)
+        case "Uniform":
+            parameters = number(0), number(1)
+        case "Exponential":
+            family, parameters = "Gamma", (ONE, 1 / positive(0))
+        case "Gamma":
+            parameters = positive(0), positive(1)
+        case "Poisson":
+            parameters = (positive(0),)
+        case "Geometric":
+            parameters = ONE, chance(0)
+        case "NegativeBinomial":
+            parameters = positive(0), chance(1)
+        case "Bernoulli":
+            family, parameters = "Binomial", (ONE, chance(0, "[]"))
+        case "Binomial":
+            parameters = number(0), chance(1, "[]")
+        case _ if hasattr(type(given.source), "dict"):
+            family, parameters = "Finite", ()
+        case _:
+            raise InputError(f"{name} has the {family} distribution, but a plan needs {SUPPORTED}")
+    return Law(family, parameters, given, name)
+
+
+def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
+    """The walk of log(L_first / L_second) for observations from `truth`."""
+    laws = first, second, truth
+    families = {law.family for law in laws}
+    normal = families in ({"Normal"}, {"LogNormal"})
+    if normal and order_if_known(first.parameters[1], second.parameters[1]) == 0:
+        return _normal_means(k, *laws)
+    if k.free_symbols or any(law.is_symbolic for law in laws):
+        raise InputError(
+            "only a plan for normal hypotheses with one standard deviation may have symbols in it"
+        )
+    if normal:
+        return _normal_variances(k, *laws)
+    if families == {"Uniform"}:
+        return _finite(k, _uniform_cells(laws))
+    if families <= {"Binomial", "Finite"} and not _are_like_binomials(laws):
+        tables = [law.masses() for law in laws]
+        points = dict.fromkeys(itertools.chain(*tables))
+        return _finite(k, [tuple(table.get(point, ZERO) for table in tables) for point in points])
+    if len(families) > 1 or (len(first.parameters) > 1 and first.parameters[0] != second.parameters[0]):
+        odd = first.family == second.family != truth.family
+        raise InputError(
+            f"under must be of the same family as the hypotheses, not {truth}"
+            if odd
+            else f"a plan needs {SUPPORTED}; not {first} and {second}"
+        )
+    _require_different(first.parameters[-1] != second.parameters[-1])
+    if families == {"Gamma"}:
+        (shape, one), (_, two), (true_shape, scale) = (law.parameters for law in laws)
+        return GammaWalk(k, shape * log(two / one), scale / two - scale / one, true_shape)
+    a, b, count = map(_count, laws)
+    if isinstance(count, Binomial) and first.parameters[1] + second.parameters[1] > 1:
+        a, b, count = (Binomial(as_count(n, "n"), 1 - p) for n, p in (law.parameters for law in laws))
+    return CountWalk(k, a.none / b.none, a.odds / b.odds, count)
+
+
+def _require_different(different: bool) -> None:
+    if not different:
+        raise InputError("the two hypotheses are the same distribution, so no data can tell them apart")
+
+
+def _are_like_binomials(laws: tuple[Law, ...]) -> bool:
+    return all(
+        law.family == "Binomial"
+        and law.parameters[0] == laws[0].parameters[0] > 0
+        and 0 < law.parameters[1] < 1
+        for law in laws
+    )
+
+
+def _count(law: Law) -> Count:
+    if law.family == "Binomial":
+        return Binomial(as_count(law.parameters[0], f"the number of trials in {law.name}"), law.parameters[1])
+    return Poisson(*law.parameters) if law.family == "Poisson" else NegativeBinomial(*law.parameters)
+
+
+def _normal_means(k: Value, first: Law, second: Law, truth: Law) -> NormalWalk:
+    (one, sd), (two, _), (mean, true_sd) = first.parameters, second.parameters, truth.parameters
+    gap = (one - two) / sd
+    order = order_if_known(gap, ZERO)
+    _require_different(order != 0)
+    delta = (as_value(sympy.Abs(gap.exact)) if order is None else order * gap).named(DELTA)
+    if truth is first:
+        return NormalWalk(k, delta / 2, delta)
+    direction = gap / delta if order is None else Exact(order)
+    return NormalWalk(k, direction * (mean - (one + two) / 2) / true_sd, delta * true_sd / sd)
+
+
+def _normal_variances(k: Value, first: Law, second: Law, truth: Law) -> GammaWalk:
+    """One observation's log ratio is shift + curve * (x - vertex)**2."""
+    (one, sd_one), (two, sd_two), (mean, sd) = first.parameters, second.parameters, truth.parameters
+    curve = (1 / sd_two**2 - 1 / sd_one**2) / 2
+    vertex = (two / sd_two**2 - one / sd_one**2) / (2 * curve)
+    shift = log(sd_two / sd_one) + (((vertex - two) / sd_two) ** 2 - ((vertex - one) / sd_one) ** 2) / 2
+    return GammaWalk(k, shift, 2 * curve * sd**2, HALF, ((mean - vertex) / sd) ** 2 / 2)
+
+
+def _uniform_cells(laws: tuple[Law, ...]) -> list[tuple[Value, ...]]:
+    """The masses of the intervals between all the ends. The ratio is constant on each."""
+    ranges = [law.parameters for law in laws]
+    ends = distinct_sorted(end for pair in ranges for end in pair)
+    return [
+        tuple((b - a) / (high - low) if low <= a and b <= high else ZERO for low, high in ranges)
+        for a, b in itertools.pairwise(ends)
+    ]
+
+
+def _finite(k: Value, cells: list[tuple[Value, ...]]) -> Walk:
+    """Each cell holds its mass under the first hypothesis, the second and the truth."""
+    _require_different(any(one != two for one, two, _ in cells))
+    possible = [cell for cell in cells if cell[2]]
+    rules_out_first, rules_out_second = (any(not cell[i] for cell in possible) for i in (0, 1))
+    if rules_out_first and rules_out_second:
+        raise InputError("under can give data that both hypotheses call impossible, where they have no ratio")
+    steps = _merged([(one / two, mass) for one, two, mass in possible if one and two])
+    if not (rules_out_first or rules_out_second):
+        return _walk_with(k, steps)
+    survival = total(mass for _, mass in steps)
+    inner = _walk_with(k, [(ratio, mass / survival) for ratio, mass in steps] or [(ONE, ONE)])
+    return DecisiveWalk(inner, survival, for_first=rules_out_second)
+
+
+def _merged(steps: list[Step]) -> list[Step]:
+    merged: list[Step] = []
+    for ratio, mass in sorted(steps, key=functools.cmp_to_key(lambda a, b: compare(a[0], b[0]))):
+        merged.append((ratio, merged.pop()[1] + mass) if merged and merged[-1][0] == ratio else (ratio, mass))
+    return merged
+
+
+def _walk_with(k: Value, steps: list[Step]) -> Walk:
+    if len(steps) == 1:
+        return SteadyWalk(k, steps[0][0])
+    if len(steps) > 2:
+        return FiniteWalk(k, steps)
+    (usual, _), (rare, chance) = steps if steps[1][1] <= HALF else steps[::-1]
+    return CountWalk(k, usual, rare / usual, Binomial(1, chance))

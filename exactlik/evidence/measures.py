@@ -1,0 +1,121 @@
+"""Measures of evidence between two hypotheses, and what they do to a prior (Royall 2004, with Curd's commentary)."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+from ..model.ratio import LikelihoodRatio
+from ..numbers import HALF, ONE, ZERO, Label, Value, as_probability, as_value, require_between, total
+from ..numbers.comparison import order_if_known
+
+POSTERIOR = Label("P(H|E)", r"P(H \mid E)", "The posterior probability: the prior odds times the ratio")
+NEEDED = Label("P(H)", "P(H)", "The prior probability from which the posterior is {0}")
+NEGATION = Label("P(E|not H)", r"P(E \mid \lnot H)", "The probability of the data if H is false")
+DIFFERENCE = Label("d", "d", "The difference measure of confirmation: the posterior minus the prior")
+
+
+def likelihood_ratio(first: Any, second: Any) -> LikelihoodRatio:
+    """The law of likelihood: the ratio of the probabilities, or densities, that two hypotheses give the data.
+
+    >>> likelihood_ratio(0.94, 0.02)
+    47: strong evidence for the first hypothesis (benchmarks 8 and 32)
+    """
+    top, bottom = (
+        require_between(name, as_value(given, name), 0, None, "[")
+        for name, given in (("first", first), ("second", second))
+    )
+    return LikelihoodRatio(top, bottom)
+
+
+def _ratio(given: Any) -> Value:
+    return require_between("ratio", as_value(given, "ratio"), 0, None, "[]")
+
+
+def posterior_probability(prior: Any, ratio: Any) -> Value:
+    """P(H | E) from P(H) and the likelihood ratio of H to its negation.
+
+    >>> posterior_probability(0.1, 47)
+    47/56 (0.839286)
+    """
+    belief, factor = as_probability(prior, "prior", "[]"), _ratio(ratio)
+    certain = factor.is_infinite()
+    whole = belief if certain else belief * factor + (1 - belief)
+    if order_if_known(whole, ZERO) == 0:
+        raise InputError(f"the data are impossible: the prior is {belief} and the ratio is {factor}")
+    return (ONE if certain else belief * factor / whole).named(POSTERIOR)
+
+
+def prior_needed(ratio: Any, posterior: Any = HALF) -> Value:
+    """The prior at which the posterior reaches the given level: by default, where the conclusion flips.
+
+    >>> prior_needed(47)
+    1/48 (0.0208333)
+    """
+    factor, level = _ratio(ratio), as_probability(posterior, "posterior")
+    if factor.is_infinite() or order_if_known(factor, ZERO) == 0:
+        raise InputError(f"a ratio of {factor} settles the question whatever the prior")
+    return (level / (level + (1 - level) * factor)).named(NEEDED, level)
+
+
+def difference_measure(prior: Any, ratio: Any) -> Value:
+    """P(H | E) - P(H), the measure of confirmation that Curd discusses. Unlike the ratio, it depends on the prior.
+
+    >>> difference_measure(0.1, 47)
+    207/280 (0.739286)
+    """
+    return (posterior_probability(prior, ratio) - as_value(prior, "prior")).named(DIFFERENCE)
+
+
+def probability_under_negation(overall: Any, given: Any, prior: Any) -> Value:
+    """P(E | not H) from P(E), P(E | H) and P(H), by the law of total probability.
+
+    With lists for `given` and `prior`, of disjoint hypotheses, it is P(E | none of them).
+
+    >>> probability_under_negation(overall=0.112, given=0.94, prior=0.1)
+    1/50 (0.02)
+    """
+    chances, priors = (
+        [as_probability(x, name, "[]") for x in (each if isinstance(each, list | tuple) else [each])]
+        for name, each in (("given", given), ("prior", prior))
+    )
+    if len(chances) != len(priors):
+        raise InputError(f"given has {len(chances)} probabilities but prior has {len(priors)}")
+    rest = 1 - total(priors)
+    if order_if_known(rest, ZERO) in (-1, 0):
+        raise InputError("the priors must sum to less than 1, so that the negation is possible")
+    found = (as_probability(overall, "overall", "[]") - total(map(Value.__mul__, chances, priors))) / rest
+    if order_if_known(found, ZERO) == -1 or order_if_known(found, ONE) == 1:
+        raise InputError(f"these probabilities are inconsistent: they make P(E | not H) = {found}")
+    return found.named(NEGATION)
+
+
+class RavenRatios(NamedTuple):
+    """The evidence for "all ravens are black" when a raven proves black, and when a nonblack thing is no raven."""
+
+    black_raven: LikelihoodRatio
+    nonblack_nonraven: LikelihoodRatio
+
+
+def raven_ratios(ravens: Any, black: Any, black_ravens: Any) -> RavenRatios:
+    """The ratios of "all ravens are black" to a rival with these three proportions of all things.
+
+    >>> from sympy import symbols
+    >>> [ratio.exact for ratio in raven_ratios(*symbols("x y alpha"))]
+    [x/alpha, (1 - y)/(alpha - x - y + 1)]
+    """
+    x, y = as_probability(ravens, "ravens"), as_probability(black, "black")
+    alpha = as_probability(black_ravens, "black_ravens", "[")
+
+    def chances(both: Value) -> tuple[Value, Value]:
+        """In the 2x2 table: black within the row of ravens, and nonravens within the nonblack column."""
+        (_, nonblack_raven), (_, neither) = table = (both, x - both), (y - both, 1 - x - y + both)
+        if any(order_if_known(cell, ZERO) == -1 for row in table for cell in row):
+            raise InputError(
+                "these proportions make a cell of the 2x2 table negative; "
+                "they need black_ravens <= ravens <= black and ravens + black - black_ravens <= 1"
+            )
+        return both / (both + nonblack_raven), neither / (nonblack_raven + neither)
+
+    pairs = zip(chances(x), chances(alpha))
+    return RavenRatios(*[LikelihoodRatio(a, b, "all ravens being black", "the rival") for a, b in pairs])

@@ -1,0 +1,112 @@
+"""The search for a sample size, with a proof that covers every larger one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from flint import arb
+
+from ..numbers import Value, spend, working
+from ..numbers.balls import magnitude
+from .walks import Chances, Walk, check_size
+
+
+class SampleSize(NamedTuple):
+    """`first` is the smallest n that meets the bounds. Every n from `holds_from` on meets them too."""
+
+    first: int
+    holds_from: int
+
+    def __repr__(self) -> str:
+        if self.first == self.holds_from:
+            return f"n = {self.first} is the first that meets the bounds, and so does every larger n"
+        return f"n = {self.first} is the first that meets the bounds; every n from {self.holds_from} on does"
+
+
+class _Search:
+    """Each walk has the true hypothesis first, so `second` is its chance of misleading evidence."""
+
+    def __init__(self, walks: list[Walk], weak: Value, misleading: Value | None) -> None:
+        self.walks = walks
+        self.bounds = {"weak": weak} | ({} if misleading is None else {"second": misleading})
+        self.limits = {outcome: bound.ball() for outcome, bound in self.bounds.items()}
+        self.least_block = max(walk.least_block for walk in walks)
+
+    def verdict(self, chances: Iterator[Chances]) -> bool | None:
+        """Whether the balls prove the bounds met, or one of them broken."""
+        verdict: bool | None = True
+        for balls in chances:
+            for outcome, limit in self.limits.items():
+                ball = getattr(balls, outcome)
+                if not ball <= limit:
+                    if ball > limit:
+                        return False
+                    verdict = None
+        return verdict
+
+    def meets(self, n: int) -> bool:
+        verdict = self.verdict(walk.at(n) for walk in self.walks)
+        if verdict is not None:
+            return verdict
+        chances = [walk.chances(n) for walk in self.walks]
+        return all(
+            getattr(each, outcome) <= bound for each in chances for outcome, bound in self.bounds.items()
+        )
+
+    def runs(self) -> Iterator[tuple[int, int, bool]]:
+        """(start, stop, whether all these n meet the bounds), from n = 1 on. Blocks widen while they decide."""
+        n, size = 1, self.least_block
+        while True:
+            spend()
+            stop = check_size(n + size)
+            verdict = self.verdict(walk.over(n, stop) for walk in self.walks)
+            if verdict is not None:
+                yield n, stop, verdict
+                # Once the bounds are met the end is near, and a long leap could be costly.
+                n, size = stop + 1, max(self.least_block, min(2 * size, stop // 8 if verdict else stop))
+            elif size > self.least_block:
+                size = max(self.least_block, size // 4)
+            else:
+                check_size(n, min(walk.largest_search for walk in self.walks))
+                for single in range(n, n := n + size):
+                    yield single, single, self.meets(single)
+
+    def settled(self, n: int) -> bool:
+        """Whether the bounds are proved to hold for n and all larger sizes.
+
+        Under the true hypothesis, R = L_false / L_true is a supermartingale, so the mean of min(1, c R) never
+        rises with n. With c = k it bounds W + M and equals W + M + k M', where a prime marks the chance
+        under the other hypothesis. With c = 1/k it bounds M and equals M + (W' + M') / k.
+        """
+        k = self.walks[0].k.ball()
+        one, two = (walk.at(n) for walk in self.walks)
+        ceilings = (
+            Chances(
+                None, own.weak + own.second + k * other.second, own.second + (other.weak + other.second) / k
+            )
+            for own, other in ((one, two), (two, one))
+        )
+        return self.verdict(ceilings) is True
+
+    def run(self) -> SampleSize:
+        first, holds_from, next_check = 0, 1, 1
+        runs = self.runs()
+        while True:
+            start, stop, met = next(runs)
+            if not met:
+                holds_from = stop + 1
+                continue
+            first = first or start
+            if stop >= next_check:
+                if self.settled(stop):
+                    return SampleSize(first, holds_from)
+                next_check = stop + stop // 64
+
+
+def find_sample_size(walks: list[Walk], weak: Value, misleading: Value | None) -> SampleSize:
+    with working():
+        smallest: arb = weak.ball().min((misleading or weak).ball()) / walks[0].k.ball()
+        # The balls have a fixed absolute error, so small bounds need more bits.
+        with working(56 - magnitude(smallest)):
+            return _Search(walks, weak, misleading).run()

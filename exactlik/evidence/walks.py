@@ -1,0 +1,161 @@
+"""The log likelihood ratio of n observations, a random walk, and its chances of ending strong or weak."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any, NamedTuple
+
+from flint import arb, fmpq
+
+from ..errors import InputError
+from ..numbers import ONE, ZERO, Exact, Label, Value, compare, log, normal_cdf, sqrt
+from ..numbers.comparison import order_if_known
+from ..numbers.proving import decide
+from .counts import Moments
+
+MAX_OBSERVATIONS = 10**18
+BERRY_ESSEEN = fmpq(48, 100)  # above the constant 0.4748 that Shevtsova proved for identical summands
+DELTA = Label("Delta", r"\Delta", "The distance between the two means, in standard deviations")
+
+
+class Chances(NamedTuple):
+    """The chances of strong evidence for the first hypothesis, of weak evidence, and of strong for the second."""
+
+    first: Any
+    weak: Any
+    second: Any
+
+    def swapped(self) -> Chances:
+        return Chances(self.second, self.weak, self.first)
+
+
+ALWAYS_WEAK = Chances(ZERO, ONE, ZERO)
+UNSURE = Chances(*[arb(0.5, 0.5)] * 3)
+
+
+class Walk:
+    """log(L1 / L2) when the observations come from one given distribution. Strong evidence is |log| >= log k.
+
+    `chances` is the answer. `at` and `over` give balls, for the search for a sample size.
+    """
+
+    k: Value
+    step: Moments  # of one observation's log ratio
+    least_block = 1  # the fewest sample sizes for which `over` is worth trying
+    largest_search = MAX_OBSERVATIONS  # the largest n at which sample sizes are tried one by one
+
+    def chances(self, n: int) -> Chances:
+        raise NotImplementedError
+
+    def at(self, n: int) -> Chances:
+        return Chances(*[chance.ball() for chance in self.chances(n)])
+
+    def over(self, start: int, stop: int) -> Chances:
+        """Balls that hold for every n from start to stop, here by the Berry-Esseen inequality."""
+        mean, variance, kurtosis = (moment.ball() for moment in self.step)
+        # By Cauchy-Schwarz the standardised third absolute moment is at most sqrt(kurtosis).
+        error = arb(0, (BERRY_ESSEEN * (kurtosis / start).sqrt()).upper())
+        return from_tails(*[tail + error for tail in _normal_tails(self.k, mean, variance, start, stop)])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: held for name, held in self.__dict__.items() if not name.startswith("_")}
+
+
+def from_tails(second: arb, not_first: arb) -> Chances:
+    return Chances(1 - not_first, not_first - second, second)
+
+
+def _normal_tails(k: Value, mean: arb, variance: arb, start: int, stop: int) -> list[arb]:
+    """The range of Phi((level - n*mean) / sqrt(n*variance)) over a block of n, at the levels -log k and log k."""
+    scale, edge = (2 * variance).sqrt(), k.ball().log()
+    roots = arb(start).sqrt(), arb(stop).sqrt()
+    tails = []
+    for level in (-edge, edge):
+        corners = [(mean * a - level / b) / scale for a, b in itertools.product(roots, roots)]
+        low, high = min(z.lower() for z in corners), max(z.upper() for z in corners)
+        tails.append(low.erfc().union(high.erfc()) / 2)
+    return tails
+
+
+def in_fixed_point(value: Value, places: int) -> int:
+    """An integer within 2 of value * 2**places."""
+
+    def settled(ball: arb) -> int | None:
+        scaled = ball * arb((1, places))
+        return int(scaled.mid().floor().unique_fmpz()) if scaled.is_finite() and scaled.rad() < 1 else None
+
+    return decide(value, settled, places + 64, "the logarithm of a likelihood ratio")
+
+
+def order_of_ratio(powers: list[tuple[Value, int]], level: Value) -> int:
+    """Compare the product of base**count with a level. Ties are proved, so a ratio of exactly k is found."""
+    if sum(abs(count) for _, count in powers) > 10_000:  # as logarithms, since the fractions would be huge
+        return compare(sum((count * log(base) for base, count in powers), ZERO), log(level))
+    ratio: Value = ONE
+    for base, count in powers:
+        ratio *= base**count
+    return compare(ratio, level)
+
+
+class NormalWalk(Walk):
+    """Normal hypotheses with one variance. Each step is normal, with mean drift * spread and sd spread."""
+
+    def __init__(self, k: Value, drift: Value, spread: Value) -> None:
+        self.k, self.drift, self.spread = k, drift, spread
+
+    def chances(self, n: int | Value) -> Chances:
+        root = sqrt(Exact(n) if isinstance(n, int) else n)
+        centre, reach = root * self.drift, log(self.k) / (root * self.spread)
+        away = centre if order_if_known(self.drift, ZERO) == -1 else -centre  # the smaller pair of tails
+        weak = normal_cdf(away + reach) - normal_cdf(away - reach)
+        return Chances(normal_cdf(centre - reach), weak, normal_cdf(-centre - reach))
+
+    def over(self, start: int, stop: int) -> Chances:
+        spread = self.spread.ball()
+        return from_tails(*_normal_tails(self.k, self.drift.ball() * spread, spread**2, start, stop))
+
+
+class SteadyWalk(Walk):
+    """Every observation has the same likelihood ratio."""
+
+    def __init__(self, k: Value, ratio: Value) -> None:
+        self.k, self.ratio = k, ratio
+
+    def chances(self, n: int) -> Chances:
+        if order_of_ratio([(self.ratio, n)], self.k) >= 0:
+            return Chances(ONE, ZERO, ZERO)
+        return Chances(ZERO, ZERO, ONE) if order_of_ratio([(self.ratio, -n)], self.k) >= 0 else ALWAYS_WEAK
+
+    def over(self, start: int, stop: int) -> Chances:
+        # The ratio moves one way, so each chance changes at most once.
+        return Chances(*map(arb.union, self.at(start), self.at(stop)))
+
+
+class DecisiveWalk(Walk):
+    """An observation may rule one hypothesis out. Until one does, the ratio follows `inner`."""
+
+    def __init__(self, inner: Walk, survival: Value, for_first: bool) -> None:
+        self.k, self.inner, self.survival, self.for_first = inner.k, inner, survival, for_first
+        self.least_block, self.largest_search = inner.least_block, inner.largest_search
+
+    def _mixed(self, inner: Chances, undecided: Any) -> Chances:
+        first, weak, second = (chance if chance is ZERO else undecided * chance for chance in inner)
+        if self.for_first:
+            return Chances(1 - undecided + first, weak, second)
+        return Chances(first, weak, 1 - undecided + second)
+
+    def chances(self, n: int) -> Chances:
+        return self._mixed(self.inner.chances(n), self.survival**n)
+
+    def at(self, n: int) -> Chances:
+        return self._mixed(self.inner.at(n), self.survival.ball() ** n)
+
+    def over(self, start: int, stop: int) -> Chances:
+        survival = self.survival.ball()
+        return self._mixed(self.inner.over(start, stop), (survival**start).union(survival**stop))
+
+
+def check_size(n: int, limit: int = MAX_OBSERVATIONS) -> int:
+    if n > limit:
+        raise InputError(f"that needs more than {limit:,} observations, the limit for these distributions")
+    return n
