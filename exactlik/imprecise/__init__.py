@@ -2,5 +2,10 @@
 
 from .beta import ImpreciseBeta
 from .classical import binomial_test, clopper_pearson, fisher_exact, negative_binomial_test
+from .derivative import BoundedDerivative
+from .dirichlet import ImpreciseDirichlet
 
-__all__ = ["ImpreciseBeta", "binomial_test", "clopper_pearson", "fisher_exact", "negative_binomial_test"]
+__all__ = [
+    "BoundedDerivative", "ImpreciseBeta", "ImpreciseDirichlet", "binomial_test", "clopper_pearson",
+    "fisher_exact", "negative_binomial_test",
+]  # fmt: skip

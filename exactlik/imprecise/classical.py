@@ -11,6 +11,7 @@ from .counts import Binomial, Count, Hypergeometric, NegativeBinomial
 from .quantiles import beta_quantile
 
 ALTERNATIVES = ("two-sided", "less", "greater")
+KINDS = ("equitailed", "upper", "lower")  # of interval, in the order of the alternatives
 MAX_COUNT = 10**30
 MAX_MARGIN = 10**13  # a tail of Fisher's test has about 7 * sqrt(margin) terms that matter
 
@@ -49,6 +50,13 @@ def _successes_and_trials(x: Any, n: Any) -> tuple[int, int]:
     return successes, trials
 
 
+def tails_for(alpha: Value, kind: str) -> tuple[Value | None, Value | None]:
+    """The shares of alpha below and above an interval; None where it has no limit."""
+    if read_choice(kind, "kind", KINDS) == "equitailed":
+        return alpha / 2, alpha / 2
+    return (None, alpha) if kind == "upper" else (alpha, None)
+
+
 def beta_limits(x: Value, y: Value, s: Value, below: Value | None, above: Value | None) -> Region:
     """The closed interval that leaves `below` of Beta(x, y + s) and `above` of Beta(x + s, y) outside."""
     low = ZERO if below is None else beta_quantile(x, y + s, below)
@@ -68,7 +76,7 @@ def clopper_pearson(x: Any, n: Any, alpha: Any = 0.05, alternative: str = "two-s
     """
     successes, trials = _successes_and_trials(x, n)
     size, side = as_probability(alpha, "alpha"), read_choice(alternative, "alternative", ALTERNATIVES)
-    tails = {"two-sided": (size / 2, size / 2), "less": (None, size), "greater": (size, None)}[side]
+    tails = tails_for(size, KINDS[ALTERNATIVES.index(side)])
     region = beta_limits(Exact(successes), Exact(trials - successes), ONE, *tails)
     return region.named(CLOPPER_PEARSON, successes, trials, size)
 

@@ -1,0 +1,166 @@
+"""The bounded derivative model, which carries the imprecise beta model to other likelihoods."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from ..calculus.algebra import derivative
+from ..calculus.boxes import point_between
+from ..calculus.nodes import call, is_symbolic
+from ..calculus.polynomials import factored
+from ..errors import InputError
+from ..model.likelihood import Likelihood
+from ..numbers import (
+    ONE,
+    ZERO,
+    Label,
+    Piece,
+    Region,
+    Value,
+    as_probability,
+    as_value,
+    require_between,
+    working,
+)
+from ..numbers.cases import region_by_cases
+from .classical import tails_for
+from .reading import course_of, region_of, side_of, solved
+from .tilted import Density
+
+_MODEL = "under the bounded derivative model with psi = {1} and c = {2}, Walley section 7"
+UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", f"The upper probability of A = [{{0}}] {_MODEL}")
+LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", f"The lower probability of A = [{{0}}] {_MODEL}")
+CREDIBLE = Label("C", "C", f"The {{0}} credible interval at level {{3}} {_MODEL}")
+LOW = Label("low", r"\theta_*", "The lower limit: the posterior kernel {0} has {1} of its integral below it")
+HIGH = Label(
+    "high", r"\theta^*", "The upper limit: the posterior kernel {0} has {1} of its integral above it"
+)
+DIVERGES = Label(
+    "v", "v", "the integral of {0} diverges, so some priors put nearly all the posterior at that end"
+)
+GUARANTEE = (
+    "For a sample of fixed size, one-sided inferences are valid with psi = log odds and c >= 1 (binomial, negative "
+    "binomial), psi = log mean and c >= 1 (Poisson), or any c and psi = location or log scale. "
+    "Nothing is proved for other models."
+)
+
+
+class BoundedDerivative:
+    """Inference from all prior densities f for psi with |f'| <= c f (Walley, section 7).
+
+    `L` has one parameter, on an interval, and `psi` is a smooth, strictly monotone function of it.
+    The bounds for psi <= psi0 come from the priors exp(-c psi) and exp(c psi).
+
+    >>> from sympy import log, symbols
+    >>> from exactlik import Likelihood
+    >>> mu = symbols("mu")
+    >>> model = BoundedDerivative(Likelihood.poisson(3, rate=mu), psi=log(mu))
+    >>> model.upper(mu <= 1).exact, model.credible_set(0.05)
+    (1 - 5*exp(-1)/2, [0.618672, 8.76727])
+    """
+
+    def __init__(self, L: Likelihood, psi: Any, c: Any = 1) -> None:
+        if not isinstance(L, Likelihood):
+            raise InputError(f"L must be a Likelihood, not {L!r:.60}")
+        (self.theta, region), *others = L.space.regions.items()
+        if others or len(region.pieces) > 1 or region.pieces[0].is_point:
+            raise InputError(
+                f"the bounded derivative model needs one parameter on one interval, not {L.space}"
+            )
+        self.likelihood, self.whole = L, region.pieces[0]
+        self.psi, self.c = L.read(psi, "psi"), require_between("c", as_value(c, "c"), 0, None)
+        if self.theta in self.c.free_symbols:
+            raise InputError(f"c must not depend on the parameter {self.theta}")
+        if self.psi.has_branches or not self.psi.variables:
+            raise InputError(f"psi must be a smooth, strictly monotone function of {self.theta}, not {psi}")
+        self._symbolic = bool(L.constants or self.c.free_symbols or L.space.is_symbolic)
+        self._densities: dict[int, Density] = {}
+        if not (is_symbolic(self.psi) or L.space.is_symbolic):
+            with working():
+                self._psi_trend()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_densities": {}}
+
+    def _psi_trend(self) -> int:
+        moves, jumps = course_of(self.psi, self.theta, self.whole.low, self.whole.high)
+        if jumps or moves not in ({1}, {-1}):
+            raise InputError(
+                f"psi = {self.psi} is not continuous and strictly monotone for {self.likelihood.space}"
+            )
+        return moves.pop()
+
+    def _density(self, side: int) -> Density:
+        """The posterior under the prior that leans furthest towards low theta (side -1) or high theta (side 1)."""
+        if self._symbolic or side not in self._densities:
+            rising = self.psi * self._psi_trend()
+            prior = call("exp", rising * (side * self.c)) * factored(
+                derivative(rising, self.theta), self.theta
+            )
+            self._densities[side] = Density(self.likelihood.node * prior, self.theta, self.whole)
+        return self._densities[side]
+
+    def _diverges(self, side: int) -> bool:
+        """Whether the posterior that leans to a side has an infinite integral there."""
+        density = self._density(side)
+        if not density.whole.is_infinite():
+            if not density.whole.free_symbols and density.whole.sign() == 0:
+                raise InputError("the integral of L is zero, so there is no posterior")
+            return False
+        middle = point_between(self.whole.low, self.whole.high)
+        if any(self._density(-end).tail(middle, end > 0).is_infinite() for end in (-1, 1)):
+            raise InputError(f"L grows too fast for any prior with c = {self.c} to give a posterior")
+        return True
+
+    def upper(self, A: Any) -> Value:
+        """The largest posterior probability of a one-sided hypothesis."""
+        return self._probability(A, 1, UPPER)
+
+    consistency = upper
+
+    def lower(self, A: Any) -> Value:
+        """The smallest posterior probability of a one-sided hypothesis."""
+        return self._probability(A, -1, LOWER)
+
+    def _probability(self, A: Any, direction: int, label: Label) -> Value:
+        def bound() -> Value:
+            region = region_of(self.likelihood.space, A)
+            if (side := side_of(region, self.whole)) is None:
+                raise InputError(
+                    f"the bounded derivative model needs a one-sided hypothesis, such as {self.theta} <= 0.5, "
+                    f"not {A.condition}"
+                )
+            if side == 0:
+                return ONE if region else ZERO
+            density = self._density(side * direction)
+            if self._diverges(side * direction):
+                return (ONE if direction > 0 else ZERO).named(DIVERGES, density.f)
+            return density.area(region.low, region.high) / density.whole
+
+        A = self.likelihood.hypothesis(A)
+        return solved(bound, self._symbolic).named(label, A.condition, self.psi, self.c)
+
+    def credible_set(self, alpha: Any = 0.05, kind: str = "equitailed") -> Region:
+        """A closed interval for the parameter with a lower probability of at least 1 - alpha.
+
+        "upper" has an upper limit, "lower" a lower one, and "equitailed" both, each at alpha / 2.
+        """
+        size = as_probability(alpha, "alpha")
+        interval = functools.partial(self._interval, *tails_for(size, kind))
+        with working():
+            found = region_by_cases(interval) if self._symbolic else interval()
+        return found.named(CREDIBLE, kind, self.psi, self.c, size)
+
+    def _interval(self, below: Value | None, above: Value | None) -> Region:
+        low, high, low_open, high_open = self.whole
+        if below is not None and not self._diverges(-1):
+            density = self._density(-1)
+            low, low_open = density.quantile(below, upper=False).named(LOW, density.f, below), False
+        if above is not None and not self._diverges(1):
+            density = self._density(1)
+            high, high_open = density.quantile(above, upper=True).named(HIGH, density.f, above), False
+        return Region([Piece(low, high, low_open, high_open)])
+
+    def __repr__(self) -> str:
+        return f"Bounded derivative model with psi = {self.psi} and c = {self.c}\n  {self.likelihood}\n{GUARANTEE}"

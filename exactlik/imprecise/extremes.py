@@ -1,0 +1,100 @@
+"""Upper and lower means over the imprecise beta posteriors. Direction 1 is upper and -1 is lower."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from ..calculus.polynomials import polynomial_at, real_roots, strictly_between
+from ..errors import Undecided
+from ..numbers import HALF, ONE, ZERO, Exact, Label, Value, maximum, minimum, working
+from ..numbers.precision import at_most
+from .gambles import Event, Function, Gamble, Posteriors
+from .optimum import Optimum
+from .reading import course_of
+
+MAX_EXACT_DEGREE = 12
+MONOTONE = Label("v", "v", "the posteriors rise with t, so the bound is their limit at t = {0}")
+ONE_PEAK = Label("v", "v", "the chance of an interval has one peak in t, so it is least at t = 0 or t = 1")
+BALANCED = Label(
+    "v", "v", "the chance of a central interval peaks where the posterior is most symmetric, at t = {0}"
+)
+AT_PRIOR = Label("v", "v", "the value at t = {0}")
+SEARCHED = Label(
+    "v", "v", "the optimum over 0 < t < 1 under the posteriors Beta({0} + {2} t, {1} + {2} (1 - t))"
+)
+
+
+def _best(direction: int, values: list[Value]) -> Value:
+    return maximum(values) if direction > 0 else minimum(values)
+
+
+def _at_end(gamble: Gamble, family: Posteriors, rising: int) -> Value:
+    t = ONE if rising > 0 else ZERO
+    return gamble.mean([family.at(t)]).named(MONOTONE, t)
+
+
+def event_bound(event: Event, family: Posteriors, direction: int) -> Value:
+    """The upper or lower probability of an event.
+
+    The posteriors form an exponential family in t, so the chance of an event minus any constant
+    changes sign no more often than the event's indicator does, and in the same order.
+    """
+    from_zero, to_one = event.reaches(ZERO), event.reaches(ONE)
+    changes = 2 * len(event.runs) - from_zero - to_one
+    if changes == 0:
+        return ONE if event.runs else ZERO
+    if changes == 1:
+        return _at_end(event, family, direction if to_one else -direction)
+    if changes == 2 and (direction > 0) == from_zero:
+        return _best(direction, [event.mean([family.at(t)]) for t in (ZERO, ONE)]).named(ONE_PEAK)
+    if changes == 2 and (event.complement() if from_zero else event).is_symmetric():
+        t = HALF + (family.y - family.x) / (2 * family.s)
+        t = ZERO if t <= 0 else ONE if t >= 1 else t
+        return event.mean([family.at(t)]).named(BALANCED, t)
+    _require_numbers(family)
+    with working(16):  # a chance near 1 hides how it varies, while its complement shows it
+        likely = event.mean([family.at(HALF)]).ball() > 0.75
+    return (
+        1 - _optimum(event.complement(), family, -direction) if likely else _optimum(event, family, direction)
+    )
+
+
+def mean_bound(g: Function, family: Posteriors, direction: int) -> Value:
+    """The upper or lower expectation of a function."""
+    with suppress(Undecided), at_most(5):
+        trends = set.union(*course_of(g.g, g.variables[0], ZERO, ONE)) - {0}
+        if len(trends) < 2:
+            return _at_end(g, family, direction * sum(trends))
+    _require_numbers(family)
+    for end in (g.mean([family.at(t)]) for t in (ZERO, ONE)):
+        if end.is_infinite():
+            if end.sign() != direction:
+                raise Undecided("g is not monotone and its mean is infinite at an end of the range of priors")
+            return end
+    return _optimum(g, family, direction)
+
+
+def _require_numbers(family: Posteriors) -> None:
+    if any(number.free_symbols for number in family):
+        raise Undecided("this bound has no formula in symbols; substitute numbers for the counts and s first")
+
+
+def _optimum(gamble: Gamble, family: Posteriors, direction: int) -> Value:
+    mean = _mean_as_polynomial(gamble, family)
+    if mean is None:
+        return Optimum(gamble, [family], direction).named(SEARCHED, *family)
+    places = [ZERO, *strictly_between(real_roots(mean.derivative()), ZERO, ONE), ONE]
+    return _best(direction, [polynomial_at(mean, t).named(AT_PRIOR, t) for t in places]).named(
+        SEARCHED, *family
+    )
+
+
+def _mean_as_polynomial(gamble: Gamble, family: Posteriors) -> fmpq_poly | None:
+    """The mean of a polynomial is a polynomial in t of the same degree, so a few values fix it."""
+    if gamble.degree is None or gamble.degree > MAX_EXACT_DEGREE or family.s.rational() is None:
+        return None
+    points = [fmpq(k + 1, gamble.degree + 2) for k in range(gamble.degree + 1)]
+    means = fmpq_mat([[gamble.mean([family.at(Exact(t))]).rational()] for t in points])
+    return fmpq_poly(fmpq_mat([[t**k for k in range(len(points))] for t in points]).solve(means).entries())

@@ -1,0 +1,207 @@
+"""Gambles: the quantities whose posterior mean is bounded over the priors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sympy import Symbol
+
+from ..calculus.lines import line
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Var, branch, multiply
+from ..calculus.polynomials import as_ratio
+from ..calculus.special import beta_chance, beta_integral
+from ..inference.expectations import _signed_integral
+from ..numbers import HALF, ONE, ZERO, Exact, Label, Piece, Region, Value, product, total
+from ..spaces.measures import Measure
+from ..spaces.primitives import integral_over
+from ..spaces.space import EVERYWHERE, Space
+
+MAX_MOMENTS = 60
+UNIT_INTERVAL = Piece(ZERO, ONE)
+CHANCE = Label("P", "P", "the chance that Beta({0}, {1}) lies in {2}")
+MEAN = Label("E", "E", "the mean of {2} under Beta({0}, {1})")
+
+
+class Shape(NamedTuple):
+    """The distribution Beta(a, b). A parameter of zero stands for the limit, in which all mass nears one end."""
+
+    a: Value
+    b: Value
+
+    @property
+    def end(self) -> Value | None:
+        return ZERO if self.a.sign() == 0 else ONE if self.b.sign() == 0 else None
+
+
+class Posteriors(NamedTuple):
+    """Beta(x + s t, y + s (1 - t)) for 0 < t < 1."""
+
+    x: Value
+    y: Value
+    s: Value
+
+    def at(self, t: Value) -> Shape:
+        """The posterior for t, or its limit at 0 and 1."""
+        if t is ZERO or t is ONE:
+            return Shape(self.x + self.s, self.y) if t is ONE else Shape(self.x, self.y + self.s)
+        return Shape(self.x + self.s * t, self.y + self.s * (1 - t))
+
+
+class Gamble:
+    """A function g of one or two chances, each of which has a beta distribution."""
+
+    degree: int | None = None  # if g is a polynomial in one chance
+
+    def mean(self, shapes: Sequence[Shape]) -> Value:
+        raise NotImplementedError
+
+    def size(self, shapes: Sequence[Shape]) -> Value:
+        """An upper bound on the mean of |g|, for positive shapes."""
+        return self.mean(shapes)
+
+    def split(self, axis: int, end: Value) -> tuple[Gamble, Gamble]:
+        """(g0, r), where g0 does not depend on that chance and |g - g0| <= |r| times its distance from the end."""
+        raise NotImplementedError
+
+
+class Constant(Gamble):
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def mean(self, shapes: Sequence[Shape]) -> Value:
+        return self.value
+
+
+class Event(Gamble):
+    """`weight` on a union of `runs` and zero elsewhere. Runs are in order and apart."""
+
+    runs: list
+    weight: Value = ONE
+
+    def reaches(self, end: Value) -> bool:
+        """Whether the event becomes certain as the chance nears this end."""
+        raise NotImplementedError
+
+    def chance(self, shape: Shape) -> Value:
+        raise NotImplementedError
+
+    def complement(self) -> Event:
+        raise NotImplementedError
+
+    def is_symmetric(self) -> bool:
+        """Whether a single run is its own mirror image."""
+        raise NotImplementedError
+
+    def over_distance(self, end: Value) -> Gamble:
+        """A bound on g over the distance from an end that the event does not reach."""
+        raise NotImplementedError
+
+    def mean(self, shapes: Sequence[Shape]) -> Value:
+        (shape,) = shapes
+        if (end := shape.end) is not None:
+            return ONE if self.reaches(end) else ZERO
+        return self.weight * self.chance(shape)
+
+    def split(self, axis: int, end: Value) -> tuple[Gamble, Gamble]:
+        if self.reaches(end):
+            return Constant(ONE), self.complement().over_distance(end)
+        return Constant(ZERO), self.over_distance(end)
+
+
+class Intervals(Event):
+    """The event that the chance lies in a region. Single points make no difference, so runs are closed."""
+
+    def __init__(self, region: Region, weight: Value = ONE) -> None:
+        self.region = Region.union(
+            Piece(piece.low, piece.high) for piece in region.pieces if not piece.is_point
+        )
+        self.runs, self.weight = self.region.intervals, weight
+
+    def reaches(self, end: Value) -> bool:
+        return bool(self.runs) and (self.runs[0][0] if end is ZERO else self.runs[-1][1]) == end
+
+    def chance(self, shape: Shape) -> Value:
+        return total(beta_chance(*shape, *run) for run in self.runs).named(CHANCE, *shape, self.region)
+
+    def complement(self) -> Intervals:
+        return Intervals(Region([UNIT_INTERVAL]) - self.region)
+
+    def is_symmetric(self) -> bool:
+        width = (self.region.low + self.region.high).rational()
+        return width is not None and width == 1
+
+    def over_distance(self, end: Value) -> Gamble:
+        return Intervals(self.region, 1 / (self.runs[0][0] if end is ZERO else 1 - self.runs[-1][1]))
+
+
+class Integrand(Gamble):
+    """g / divisor, whose means the general calculus finds."""
+
+    def __init__(self, g: Node, variables: tuple[Symbol, ...], divisor: Node = UNIT) -> None:
+        self.g, self.variables, self.divisor = g, variables, divisor
+        self.space = Space(dict.fromkeys(variables, (ZERO, ONE)))
+        self.uniform = Measure(self.space)
+
+    def at_end(self, axis: int, end: Value) -> Node:
+        """The limit of g as one chance nears an end."""
+        raise NotImplementedError
+
+    def kernel(self, shapes: Sequence[Shape]) -> Node:
+        pairs = zip(map(Var, self.variables), shapes)
+        return multiply([power for x, (a, b) in pairs for power in ((x, a - 1), (1 - x, b - 1))])
+
+    def mean_of(self, f: Node, shapes: Sequence[Shape]) -> Value:
+        """The mean of an f that is not negative."""
+        area = integral_over(self.space, f * self.kernel(shapes), EVERYWHERE, self.uniform.terms)
+        return area / product(beta_integral(*shape) for shape in shapes)
+
+    def size(self, shapes: Sequence[Shape]) -> Value:
+        return self.mean_of(branch(self.g, -self.g, NOUGHT, self.g) / self.divisor, shapes)
+
+    def split(self, axis: int, end: Value) -> tuple[Gamble, Gamble]:
+        x, limit, kind = Var(self.variables[axis]), self.at_end(axis, end), type(self)
+        distance = x if end is ZERO else 1 - x
+        return kind(limit, self.variables, self.divisor), kind(
+            self.g - limit, self.variables, self.divisor * distance
+        )
+
+
+class Function(Integrand):
+    """Any function of one chance."""
+
+    def __init__(self, g: Node, variables: tuple[Symbol, ...], divisor: Node = UNIT) -> None:
+        super().__init__(g, variables, divisor)
+        ratio = as_ratio(g, MAX_MOMENTS)
+        if ratio is not None and ratio[1].degree() == 0:
+            self.coefficients = [Exact(c / ratio[1][0]) for c in ratio[0].coeffs()]
+            self.degree = ratio[0].degree()
+
+    def at_end(self, axis: int, end: Value) -> Const:
+        arcs = list(line(self.g, self.variables[0], ZERO, ONE).arcs_in(ZERO, ONE))
+        low, high, curve = arcs[0 if end is ZERO else -1]
+        return Const(curve.limit(low, high) if end is ZERO else curve.limit(high, low))
+
+    def mean(self, shapes: Sequence[Shape]) -> Value:
+        (shape,) = shapes
+        return (self._by_moments(*shape) if self.degree is not None else self._mean(shape)).named(
+            MEAN, *shape, self.g
+        )
+
+    def _by_moments(self, a: Value, b: Value) -> Value:
+        mean = ZERO
+        for k, coefficient in reversed(list(enumerate(self.coefficients))):
+            mean = coefficient if mean is ZERO else coefficient + (a + k) / (a + b + k) * mean
+        return mean
+
+    def _mean(self, shape: Shape) -> Value:
+        if (end := shape.end) is None:
+            return self._integral(self.g, shape) / beta_integral(*shape)
+        # The mass left at the far end vanishes, but that does not help if its mean is infinite.
+        beyond = Var(self.variables[0]) - HALF if end is ZERO else HALF - Var(self.variables[0])
+        nearby = Shape(ONE, shape.b) if end is ZERO else Shape(shape.a, ONE)
+        far = self._integral(branch(beyond, NOUGHT, NOUGHT, UNIT) * self.g, nearby)
+        return self.at_end(0, end).value + (far if far.is_infinite() else ZERO)
+
+    def _integral(self, g: Node, shape: Shape) -> Value:
+        return _signed_integral(self.space, g, self.kernel([shape]), self.uniform)

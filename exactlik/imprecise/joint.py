@@ -1,0 +1,120 @@
+"""Hypotheses about two chances: which way they point, and their probability under two beta distributions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy
+from sympy import Symbol
+
+from ..calculus.algebra import fix, in_powers_of, rebuild, substitute
+from ..calculus.cells import without_logs
+from ..calculus.nodes import NOUGHT, NOWHERE, Branch, Const, Node, Undefined, Var, branch, is_zero
+from ..calculus.writing import expression_of
+from ..errors import Undecided
+from ..numbers import ONE, ZERO, Label, Value
+from ..spaces.primitives import level_region
+from ..spaces.space import Space
+from .gambles import Integrand, Intervals, Shape
+
+JOINT_CHANCE = Label("P", "P", "the chance of A when {0} is Beta({1}, {2}) and {3} is Beta({4}, {5})")
+_MAX_DEGREE = 12
+
+
+class JointEvent(Integrand):
+    """The indicator of a set in the unit square."""
+
+    def at_end(self, axis: int, end: Value) -> Node:
+        x = self.variables[axis]
+        return _limit_at_zero(self.g if end is ZERO else substitute(self.g, {x: 1 - Var(x)}), x)
+
+    def mean(self, shapes: Sequence[Shape]) -> Value:
+        names = [detail for x, shape in zip(self.variables, shapes) for detail in (x, *shape)]
+        return self._chance(shapes).named(JOINT_CHANCE, *names)
+
+    def _chance(self, shapes: Sequence[Shape]) -> Value:
+        for axis, shape in enumerate(shapes):
+            if (end := shape.end) is not None:
+                other = self.variables[1 - axis]
+                try:
+                    region = level_region(self.space.only([other]), self.at_end(axis, end), ZERO, strict=True)
+                except Undefined:
+                    raise Undecided(
+                        f"the limit of the hypothesis as {self.variables[axis]} nears {end} could not be found"
+                    ) from None
+                return Intervals(region).mean([shapes[1 - axis]])
+        return self.mean_of(self.g, shapes)
+
+    def size(self, shapes: Sequence[Shape]) -> Value:
+        for axis, shape in enumerate(shapes):
+            if (end := shape.end) is not None:  # this axis is held at a point mass
+                flat = [Shape(ONE, ONE) if each is shape else each for each in shapes]
+                return JointEvent(self.at_end(axis, end), self.variables, self.divisor).size(flat)
+        return super().size(shapes)
+
+
+def _limit_at_zero(node: Node, x: Symbol) -> Node:
+    """The limit as x falls to 0, for almost every value of the other variable."""
+    if x not in node.variables:
+        return node
+    if not node.has_branches:
+        return fix(node, {x: ZERO})
+    if type(node) is not Branch:
+        return rebuild(node, lambda part: _limit_at_zero(part, x))
+    below, at, above = (_limit_at_zero(option, x) for option in node.options)
+    if x not in node.test.variables:
+        return branch(node.test, below, at, above)
+    # Where the limit of a test is zero its side is unknown, so no value is claimed there.
+    return branch(_leading_sign(node.test, x), below, NOWHERE, above)
+
+
+def _leading_sign(test: Node, x: Symbol) -> Node:
+    """A function of the other variable that has the sign of the test for all small x."""
+    ratio = None if test.has_branches else in_powers_of(_without_logs(test), x, _MAX_DEGREE)
+    if ratio is None:
+        return _limit_at_zero(test, x)
+    top, bottom = (next((term for term in side if not is_zero(term)), NOUGHT) for side in ratio)
+    return top * bottom
+
+
+def _without_logs(test: Node) -> Node:
+    raised = without_logs(test)
+    return test if raised is None else raised - Const(ONE)
+
+
+def trend(space: Space, condition: Any, x: Symbol) -> int | None:
+    """1 if raising x can only make the condition true, -1 if only false, 0 if neither; None if not proved."""
+    if x not in condition.free_symbols:
+        return 0
+    if isinstance(condition, sympy.And | sympy.Or):
+        trends = {trend(space, part, x) for part in condition.args} - {0}
+        return None if len(trends) > 1 else trends.pop() if trends else 0
+    if not isinstance(condition, sympy.Rel):
+        return None
+    left, right = map(space.reader("the hypothesis").read, condition.args)
+    rising = None if (left - right).has_branches else _slope_sign(_without_logs(left - right), x, space)
+    # An equation with one solution in x has probability zero, whatever the prior.
+    return rising and rising * {">": 1, "<": -1}.get(condition.rel_op[0], 0)
+
+
+def _slope_sign(test: Node, x: Symbol, space: Space) -> int | None:
+    """The strict direction in x of a smooth function that has the test's sign throughout the open square."""
+    if not (expression := expression_of(test)).free_symbols <= set(space.parameters):
+        return None
+    top, bottom = sympy.together(expression).as_numer_denom()
+    for part in sympy.preorder_traversal(expression):
+        is_root = part.is_Pow and not (part.exp.is_Integer and part.exp > 0)
+        if (is_root or isinstance(part, sympy.log)) and _sign(part.args[0]) is None:
+            return None
+        if part.is_Function and part.free_symbols and not isinstance(part, sympy.exp | sympy.log):
+            return None
+    signs = _sign(top.diff(x)), _sign(bottom)
+    return None if signs[0] is None or signs[1] is None else signs[0] * signs[1]
+
+
+def _sign(expression: sympy.Expr) -> int | None:
+    """The sign in the open square, where it shows once each chance is written as odds / (1 + odds)."""
+    odds = {x: sympy.Dummy(positive=True) for x in expression.free_symbols}
+    form = sympy.factor(expression.xreplace({x: u / (1 + u) for x, u in odds.items()}), deep=True)
+    return 1 if form.is_positive else -1 if form.is_negative else None

@@ -1,0 +1,170 @@
+"""Two independent imprecise beta models, for a 2 by 2 table."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from ..calculus.algebra import independent_parts
+from ..calculus.nodes import Node, add, summands
+from ..calculus.trials import as_trial
+from ..errors import InputError, Undecided
+from ..numbers import ONE, ZERO, Label, Value, total, working
+from ..numbers.comparison import order_if_known
+from ..spaces.space import Hypothesis, check_names
+from .extremes import mean_bound
+from .gambles import UNIT_INTERVAL, Function
+from .joint import JointEvent, trend
+from .optimum import Optimum
+
+if TYPE_CHECKING:
+    from .beta import ImpreciseBeta
+
+UPPER = Label(
+    "upper(A)",
+    r"\overline{P}(A \mid x)",
+    "The upper probability of A = [{0}] under two models, Walley section 6.4",
+)
+LOWER = Label(
+    "lower(A)",
+    r"\underline{P}(A \mid x)",
+    "The lower probability of A = [{0}] under two models, Walley section 6.4",
+)
+UPPER_MEAN = Label(
+    "upper E(g)", r"\overline{E}(g \mid x)", "The upper expectation of g = {0} under two models"
+)
+LOWER_MEAN = Label(
+    "lower E(g)", r"\underline{E}(g \mid x)", "The lower expectation of g = {0} under two models"
+)
+CORNER = Label(
+    "v", "v", "A is monotone in each chance, so the bound is the limit at t = {0} for {1} and t = {2} for {3}"
+)
+GUARANTEE = "With fixed sample sizes, the upper probability that one chance is the larger is a valid p-value."
+
+
+class ImpreciseBetaPair:
+    """The product of two `ImpreciseBeta` models: every pair of their priors, taken independently.
+
+    With s = 1 the upper probability of c >= e is Fisher's one-sided p-value (Walley, section 6.4).
+
+    >>> from sympy import symbols
+    >>> from exactlik import ImpreciseBeta
+    >>> c, e = symbols("c e")
+    >>> (ImpreciseBeta(0, 1, c) * ImpreciseBeta(11, 0, e)).upper(c >= e).exact
+    1/12
+    """
+
+    def __init__(self, first: ImpreciseBeta, second: ImpreciseBeta) -> None:
+        check_names([first.theta, second.theta])
+        if first.theta == second.theta:
+            raise InputError(
+                f"both models are for {first.theta}; give each its own symbol, or add the counts"
+            )
+        if first.constants or second.constants:
+            raise InputError("a product of two models needs numbers, not symbols, for the counts and s")
+        self.arms = first, second
+        self.space = first.space.joined(second.space)
+
+    def upper(self, A: Any) -> Value:
+        """The largest posterior probability of A."""
+        A = self.space.hypothesis(A)
+        return self._bound(A.condition, 1).named(UPPER, A.condition)
+
+    def lower(self, A: Any) -> Value:
+        """The smallest posterior probability of A."""
+        A = self.space.hypothesis(A)
+        return self._bound(A.condition, -1).named(LOWER, A.condition)
+
+    def consistency(self, A: Any) -> Value:
+        """The upper probability as a p-value: for c >= e, c <= e, or a one-sided hypothesis about one chance."""
+        A = self.space.hypothesis(A)
+        for arm in self.arms:
+            if A.condition.free_symbols <= {arm.theta}:
+                return arm.consistency(A)
+        if self.larger(A) is None:
+            c, e = self.space.parameters
+            raise InputError(
+                f"consistency needs a one-sided hypothesis such as {c} >= {e}; for others use upper"
+            )
+        return self.upper(A)
+
+    def larger(self, A: Hypothesis) -> sympy.Symbol | None:
+        """The chance that A says is the larger, if that is all it says."""
+        with working():
+            limits, indicator = self.space.subset(A)
+            trial = (
+                None if limits else as_trial(indicator, dict.fromkeys(self.space.parameters, UNIT_INTERVAL))
+            )
+        return trial and trial.larger.x
+
+    def _bound(self, condition: Any, direction: int) -> Value:
+        with working():
+            condition = sympy.to_nnf(condition, simplify=False)
+            for join in (sympy.And, sympy.Or):
+                if all(len(part.free_symbols) < 2 for part in join.make_args(condition)):
+                    p, q = self._by_arm(join, condition, direction)
+                    return p * q if join is sympy.And else p + q * (1 - p)
+            event = JointEvent(
+                self.space.reader("the hypothesis").indicator(condition), self.space.parameters
+            )
+            trends = [trend(self.space, condition, x) for x in self.space.parameters]
+            held = [None if rising is None else int(rising * direction > 0) for rising in trends]
+            families = [arm.posteriors for arm in self.arms]
+            if None in held:
+                return Optimum(event, families, direction, held)
+            chance = event.mean([family.at(ONE if t else ZERO) for family, t in zip(families, held)])
+            return chance.named(
+                CORNER, *[detail for pair in zip(held, self.space.parameters) for detail in pair]
+            )
+
+    def _by_arm(self, join: Any, condition: Any, direction: int) -> list[Value]:
+        parts = join.make_args(condition)
+        second = [part for part in parts if self.arms[1].theta in part.free_symbols]
+        own = join(*[part for part in parts if part not in second]), join(*second)
+        return [(arm.upper if direction > 0 else arm.lower)(Hypothesis(A)) for arm, A in zip(self.arms, own)]
+
+    def upper_expectation(self, g: Any) -> Value:
+        """The largest posterior mean of g: a sum such as e - c, or a product of positive factors such as e / c."""
+        return self._mean_bound(node := self._read(g), 1).named(UPPER_MEAN, node)
+
+    def lower_expectation(self, g: Any) -> Value:
+        """The smallest posterior mean of g."""
+        return self._mean_bound(node := self._read(g), -1).named(LOWER_MEAN, node)
+
+    def _read(self, g: Any) -> Node:
+        return (self.arms[0].likelihood * self.arms[1].likelihood).read(g, "g")
+
+    def _mean_bound(self, g: Node, direction: int) -> Value:
+        constant, terms = summands(g)
+        with working():
+            if all(len(term.variables) == 1 for term in terms):
+                return constant + total(
+                    _arm_bound(
+                        arm, add(f * size for f, size in terms.items() if arm.theta in f.variables), direction
+                    )
+                    for arm in self.arms
+                )
+            scale, parts = independent_parts(g - constant)
+            factors = [(arm, part) for arm in self.arms for part in parts if part.variables == {arm.theta}]
+            if len(factors) < 2 or any(_arm_bound(arm, part, -1) < 0 for arm, part in factors):
+                raise Undecided(
+                    "g must be a sum, or a product with positive means, of functions of one chance each"
+                )
+            first, second = (_arm_bound(arm, part, direction * scale.sign()) for arm, part in factors)
+            if first.is_infinite() or second.is_infinite():
+                if first == 0 or second == 0:
+                    raise Undecided("one factor of g has a mean that nears 0 and the other an infinite one")
+            return constant + scale * first * second
+
+    def __repr__(self) -> str:
+        valid = all(order_if_known(arm.s, ONE) in (0, 1) for arm in self.arms)
+        promise = GUARANTEE if valid else "No frequentist guarantee holds unless s is at least 1."
+        return (
+            "\n  ".join(["Two independent imprecise beta models", *[arm.summary for arm in self.arms]])
+            + f"\n{promise}"
+        )
+
+
+def _arm_bound(arm: ImpreciseBeta, g: Node, direction: int) -> Value:
+    return mean_bound(Function(g, (arm.theta,)), arm.posteriors, direction)

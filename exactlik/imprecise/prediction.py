@@ -1,0 +1,158 @@
+"""Predictions of a count from the imprecise beta model: future trials, or a finite population."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import sympy
+from flint import arb
+from sympy.logic.boolalg import Boolean
+
+from ..errors import InputError
+from ..numbers import ONE, ZERO, Exact, Label, Piece, Region, Value, as_count, as_probability, working
+from ..spaces.space import Space, check_count
+from .beta_binomial import Counts, Run
+from .classical import tails_for
+from .counts import first_true
+from .extremes import event_bound
+from .gambles import Posteriors
+from .guesses import rough_quantile
+from .reading import region_of
+
+UPPER = Label(
+    "upper(A)", r"\overline{P}(A \mid x)", "The upper probability that {0} number {1}, Walley section 6.4"
+)
+LOWER = Label(
+    "lower(A)", r"\underline{P}(A \mid x)", "The lower probability that {0} number {1}, Walley section 6.4"
+)
+UPPER_MEAN = Label("upper E", r"\overline{E}", "The upper expectation of {0}")
+LOWER_MEAN = Label("lower E", r"\underline{E}", "The lower expectation of {0}")
+SET = Label("C", "C", "The {1} prediction set for {0} at level {2}, Walley section 6.4")
+_K = sympy.Dummy("k")
+
+
+class Prediction:
+    """Bounds on a count that is `seen` successes plus those in `trials` unseen trials.
+
+    `ImpreciseBeta.predictive` and `ImpreciseBeta.population` make it. An event is a count,
+    a collection or range of counts, or a sympy relation in any one symbol.
+
+    >>> from sympy import symbols
+    >>> from exactlik import ImpreciseBeta
+    >>> theta, k = symbols("theta k")
+    >>> future = ImpreciseBeta(1, 5, theta).predictive(10)
+    >>> future.lower(0).exact, future.upper(k >= 5).exact, future.prediction_set(0.05)
+    (15/136, 19/91, [0, 8])
+    """
+
+    def __init__(self, posteriors: Posteriors, trials: int, seen: int, subject: str) -> None:
+        if any(number.free_symbols for number in posteriors):
+            raise InputError("a prediction needs numbers, not symbols, for the counts and s")
+        self.posteriors, self.trials, self.seen, self.subject = posteriors, trials, seen, subject
+
+    def upper(self, A: Any) -> Value:
+        """The largest probability that the count lies in A."""
+        return self._named_bound(A, 1, UPPER)
+
+    def lower(self, A: Any) -> Value:
+        """The smallest probability that the count lies in A."""
+        return self._named_bound(A, -1, LOWER)
+
+    def _named_bound(self, A: Any, direction: int, label: Label) -> Value:
+        with working():
+            runs = _merged(self._read(A), self.seen, self.seen + self.trials)
+            unseen = [(first - self.seen, last - self.seen) for first, last in runs]
+            return self._bound(unseen, direction).named(label, self.subject, Counts(0, runs))
+
+    def _bound(self, runs: list[Run], direction: int) -> Value:
+        return event_bound(Counts(self.trials, runs), self.posteriors, direction)
+
+    def _read(self, A: Any) -> Iterable[Run]:
+        if isinstance(A, range) and A.step == 1:
+            return [(A.start, A.stop - 1)]
+        if isinstance(A, bool | Boolean | sympy.Interval | sympy.Union | Region) and not isinstance(
+            A, sympy.Symbol
+        ):
+            symbols = getattr(A, "free_symbols", set())
+            if len(symbols) > 1:
+                raise InputError(
+                    f"an event about the count must have one symbol, which stands for it, not {A}"
+                )
+            space = Space({_K: (self.seen - 1, self.seen + self.trials + 1)})
+            region = region_of(
+                space, space.hypothesis(A.xreplace(dict.fromkeys(symbols, _K)) if symbols else A)
+            )
+            return map(_whole_numbers, region.pieces)
+        if isinstance(A, str | Mapping) or not hasattr(A, "__len__"):
+            A = [A]
+        check_count(len(A))
+        return [(count := as_count(each, "a count in the event"), count) for each in A]
+
+    def upper_expectation(self) -> Value:
+        """The largest mean of the count."""
+        return self._mean(ONE).named(UPPER_MEAN, self.subject)
+
+    def lower_expectation(self) -> Value:
+        """The smallest mean of the count."""
+        return self._mean(ZERO).named(LOWER_MEAN, self.subject)
+
+    def _mean(self, t: Value) -> Value:
+        a, b = self.posteriors.at(t)
+        return self.seen + self.trials * a / (a + b)
+
+    def prediction_set(self, alpha: Any = 0.05, kind: str = "equitailed") -> Region:
+        """The shortest range of counts whose tails each have an upper probability of at most their share of alpha.
+
+        `kind` is "equitailed", "upper" (an upper limit) or "lower". With s = 1 it holds the
+        counts that Fisher's one-sided tests do not reject.
+        """
+        size, m = as_probability(alpha, "alpha"), self.trials
+        below, above = tails_for(size, kind)
+        first, last = 0, m
+        with working():
+            if below is not None:
+                start = self._rough_limit(ZERO, below)
+                first = first_true(lambda k: self._bound([(0, k)], 1) > below, 0, m, start)
+            if above is not None:
+                start = self._rough_limit(ONE, above)
+                last = first_true(lambda k: self._bound([(k + 1, m)], 1) <= above, 0, m, start)
+        low = Exact(self.seen + first)
+        return Region([Piece(low, low if first == last else Exact(self.seen + last))]).named(
+            SET, self.subject, kind, size
+        )
+
+    def _rough_limit(self, t: Value, tail: Value) -> int:
+        """Where to start the search: the quantile of a beta distribution with the count's mean and variance."""
+        shape, m = self.posteriors.at(t), self.trials
+        if shape.end is not None or m < 2:
+            return m if t is ONE else 0
+        with working(128):
+            a, b = shape.a.ball(), shape.b.ball()
+            scale = (m - 1) / (a + b + m)
+            share = rough_quantile(a * scale, b * scale, tail, upper=t is ONE) or arb(0)
+            return int((share * m).mid().floor().unique_fmpz() or 0)
+
+    def __repr__(self) -> str:
+        return (
+            f"Imprecise beta prediction of {self.subject}\n"
+            f"  mean from {self.lower_expectation()} to {self.upper_expectation()}"
+        )
+
+
+def _whole_numbers(piece: Piece) -> Run:
+    first = math.floor(piece.low) + 1 if piece.low_open else math.ceil(piece.low)
+    return first, math.ceil(piece.high) - 1 if piece.high_open else math.floor(piece.high)
+
+
+def _merged(runs: Iterable[Run], least: int, most: int) -> list[Run]:
+    """The runs cut to the possible counts, in order, with neighbours joined."""
+    merged: list[Run] = []
+    for first, last in sorted((max(first, least), min(last, most)) for first, last in runs):
+        if first <= last:
+            joins = merged and first <= merged[-1][1] + 1
+            merged[len(merged) - bool(joins) :] = [
+                (merged[-1][0], max(last, merged[-1][1])) if joins else (first, last)
+            ]
+    return merged

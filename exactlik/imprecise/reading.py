@@ -1,0 +1,54 @@
+"""What the models need to know of a user's hypothesis or function of one parameter."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+
+from sympy import Symbol
+
+from ..calculus.lines import line
+from ..calculus.nodes import UNIT, Node
+from ..numbers import MINUS_INFINITY, ZERO, Piece, Region, Value, compare, working
+from ..numbers.cases import value_by_cases
+from ..spaces.primitives import level_region
+from ..spaces.space import Hypothesis, Space
+
+
+def region_of(space: Space, hypothesis: Hypothesis) -> Region:
+    """The points of a one-parameter space at which the hypothesis holds."""
+    ((x, whole),) = space.regions.items()
+    limits, indicator = space.subset(hypothesis)
+    region = whole if indicator is UNIT else level_region(space, indicator, ZERO, strict=True)
+    return region & limits[x] if x in limits else region
+
+
+def side_of(region: Region, whole: Piece) -> int | None:
+    """-1 for a part of the whole that runs from its low end, 1 for one up to its high end, 0 for all or none.
+
+    None means that the set is not one-sided.
+    """
+    if not region:
+        return 0
+    if len(region.pieces) > 1 or region.pieces[0].is_point:
+        return None
+    from_low, to_high = region.low == whole.low, region.high == whole.high
+    return to_high - from_low if from_low or to_high else None
+
+
+def course_of(f: Node, x: Symbol, low: Value, high: Value) -> tuple[set[int], set[int]]:
+    """The signs of f's changes between its turning points, and the signs of its jumps."""
+    moves, jumps, last = set(), set(), None
+    for start, end, curve in line(f, x, low, high).arcs_in(low, high):
+        turns = map(curve.inside, curve.turns(start, end, MINUS_INFINITY))
+        heights = [curve.limit(start, end), *turns, curve.limit(end, start)]
+        moves |= {compare(after, before) for before, after in itertools.pairwise(heights)}
+        jumps |= set() if last is None else {compare(heights[0], last)}
+        last = heights[-1]
+    return moves, jumps - {0}
+
+
+def solved(compute: Callable[[], Value], symbolic: bool) -> Value:
+    """Run a computation under the budget; with free symbols, once for each case."""
+    with working():
+        return value_by_cases(compute) if symbolic else compute()

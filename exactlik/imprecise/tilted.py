@@ -1,0 +1,102 @@
+"""A posterior density in one parameter whose integral may diverge at one end: its tails and quantiles."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Hashable
+
+from flint import arb
+from sympy import Symbol
+
+from ..calculus.kernels import Beta, Gamma, Normal, PowerLaw
+from ..calculus.lines import Line, line
+from ..calculus.nodes import Node
+from ..calculus.programs import BALLS, program
+from ..numbers import ONE, Equation, Exact, Label, Piece, Root, Value, normal_quantile, sqrt
+from ..numbers.balls import dyadic
+from .quantiles import beta_quantile, gamma_quantile
+
+AREA = Label("J", "J", "the integral of the posterior kernel {0} from {1} to {2}")
+
+
+class Density:
+    """The distribution proportional to f on an interval."""
+
+    def __init__(self, f: Node, x: Symbol, whole: Piece) -> None:
+        self.f, self.x, self.low, self.high = f, x, whole.low, whole.high
+
+    @property
+    def line(self) -> Line:
+        return line(self.f, self.x, self.low, self.high)
+
+    def area(self, low: Value, high: Value) -> Value:
+        return self.line.integral(low, high).named(AREA, self.f, low, high)
+
+    def tail(self, point: Value, upper: bool) -> Value:
+        return self.area(point, self.high) if upper else self.area(self.low, point)
+
+    @functools.cached_property
+    def whole(self) -> Value:
+        return self.area(self.low, self.high)
+
+    def quantile(self, chance: Value, upper: bool) -> Value:
+        """The point with this chance above it (if `upper`) or below it. The whole integral must be finite."""
+        found = self._known_quantile(chance, upper)
+        return Root(_Tail(self, chance, upper), self.low, self.high, not upper) if found is None else found
+
+    def _known_quantile(self, chance: Value, upper: bool) -> Value | None:
+        """For the beta, gamma and normal families on their natural ranges."""
+        (_, _, kernel), *others = self.line.arcs_in(self.low, self.high)
+        unbounded = self.low.is_infinite(), self.high.is_infinite()
+        if others:
+            return None
+        if type(kernel) is Normal and all(unbounded):
+            return kernel.mode + (-1 if upper else 1) * normal_quantile(chance) / sqrt(2 * kernel.rate)
+        if type(kernel) is Beta and kernel.left == self.low and kernel.right == self.high:
+            return self.low + kernel.width * beta_quantile(kernel.a + 1, kernel.b + 1, chance, upper)
+        if not isinstance(kernel, PowerLaw) or kernel.origin != (
+            self.low if kernel.direction > 0 else self.high
+        ):
+            return None
+        outward = upper == (kernel.direction > 0)
+        if type(kernel) is Gamma and any(unbounded):
+            standard = gamma_quantile((kernel.a + 1) / kernel.k, chance, outward == (kernel.k > 0))
+            return kernel.origin + kernel.direction * (standard / kernel.rate) ** (1 / kernel.k)
+        if type(kernel) is PowerLaw:
+            share = beta_quantile(kernel.a + 1, ONE, chance, outward)
+            return kernel.origin + kernel.direction * (self.high - self.low) * share
+        return None
+
+
+class _Tail(Equation):
+    """A tail of the integral, minus `chance` times the whole."""
+
+    extra_bits = 16
+
+    def __init__(self, density: Density, chance: Value, upper: bool) -> None:
+        self.density, self.chance, self.upper = density, chance, upper
+        self.parts = (chance, density.whole)
+
+    def ball(self, x: arb) -> arb:
+        tail, wanted = self.sides(Exact(dyadic(x)))
+        return tail.ball() - wanted.ball()
+
+    def slope(self, x: arb) -> arb | None:
+        for low, high, curve in self.density.line.arcs:
+            if low.ball() < x < high.ball():
+                height = program((curve.f,), (self.density.x,)).run(BALLS, x)[0]
+                return -height if self.upper else height
+        return arb.nan()
+
+    def sides(self, x: Value) -> tuple[Value, Value]:
+        return self.density.tail(x, self.upper), self.chance * self.density.whole
+
+    def key(self) -> Hashable:
+        return self.density.f, self.density.low.key, self.density.high.key, self.chance.key, self.upper
+
+    def describe(self) -> tuple[str, tuple[object, ...]]:
+        side = "above" if self.upper else "below"
+        return f"the equation that leaves {{0}} of the integral of {{1}} {side} it", (
+            self.chance,
+            self.density.f,
+        )
