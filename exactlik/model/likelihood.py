@@ -40,15 +40,13 @@ from .ratio import LikelihoodRatio
 from .samples import joint_density
 from .sets import likelihood_set
 
-WHOLE = Label("I", "I", "The integral of L = {0} over the whole space, with respect to Q ({1})")
-PART = Label("I(A)", "I(A)", "The integral of L = {0} over A = [{2}], with respect to Q ({1})")
-HIGHEST = Label("S", "S", "The supremum of L = {0} over the whole space")
-HIGHEST_IN = Label("S(A)", "S(A)", "The supremum of L = {0} over A = [{1}]")
-OTHER_PART = Label(
-    "I(not A)", "I(A^c)", "The integral of L = {0} outside A, over [{2}], with respect to Q ({1})"
-)
-HIGHEST_OUTSIDE = Label("S(not A)", "S(A^c)", "The supremum of L = {0} outside A, over [{1}]")
-AT_POINT = Label("L", "L", "The likelihood L = {0} at {1}")
+WHOLE = Label("I", "I", "The integral of {0:L} over the whole space, with respect to {1:Q}")
+PART = Label("I(A)", "I(A)", "The integral of {0:L} over {2:A}, with respect to {1:Q}")
+HIGHEST = Label("S", "S", "The supremum of {0:L} over the whole space")
+HIGHEST_IN = Label("S(A)", "S(A)", "The supremum of {0:L} over {1:A}")
+OTHER_PART = Label("I(not A)", "I(A^c)", "The integral of {0:L} outside A, where {2}, with respect to {1:Q}")
+HIGHEST_OUTSIDE = Label("S(not A)", "S(A^c)", "The supremum of {0:L} outside A, where {1}")
+AT_POINT = Label("l", r"\ell", "The likelihood {0:L} at {1}")
 GLR = Label("lambda(A)", r"\lambda(A)", "The generalized likelihood ratio, Walley (4.2)")
 POSTERIOR = Label("Q(A|x)", r"Q(A \mid x)", "The posterior probability, by Bayes' rule")
 LEVEL = Label("level", r"\mathrm{level}", "The level that bounds the set")

@@ -5,54 +5,155 @@ from __future__ import annotations
 import re
 import string
 import textwrap
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
+
 from ..numbers.formatting import escape_latex
-from .notation import Math
+from .notation import LINE, Math, width
 
 WIDTH = 80
-_LATEX_LINE = 110  # characters of LaTeX that still fit on one line of a page or slide
-_RELATIONS = {">=": r"$\geq$", "<=": r"$\leq$"}
 Words = Sequence[str | Math]
+_LATEX_LINKS = {"~": r"\approx", "<=": r"\leq", ">=": r"\geq", "->": r"\to", "<=>": r"\iff"}
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath,amssymb}
+\usepackage[margin=2.5cm]{geometry}
+\pagestyle{empty}"""
 
 
 class Step(NamedTuple):
-    """A sentence, then a chain of forms, each equal to the next (or close to it, where one is rounded)."""
+    """A sentence, then a chain of forms, then a list of smaller steps.
+
+    Each form equals the next, or is close to it where one is rounded, unless `relations` says otherwise.
+    """
 
     words: Words
     chain: Sequence[Math] = ()
+    items: Sequence[Step] = ()
+    relations: Sequence[str] = ()
+
+    def links(self) -> Sequence[str]:
+        pairs = zip(self.chain, self.chain[1:])
+        return self.relations or ["~" if a.is_rounded or b.is_rounded else "=" for a, b in pairs]
 
 
-def sentence(template: str, details: Sequence[str | Math]) -> list[str | Math]:
-    """A template with {0}, {1}, ... as alternating words and mathematics."""
+def sentence(template: str, detail: Callable[[int, str], Words]) -> list[str | Math]:
+    """A template as words and mathematics. `detail(0, "L")` writes the field {0:L}."""
     words: list[str | Math] = []
-    for literal, index, _, _ in string.Formatter().parse(template):
-        words += [literal] if index is None else [literal, details[int(index)]]
+    for literal, index, name, _ in string.Formatter().parse(template):
+        words += [literal] if index is None else [literal, *detail(int(index), name or "")]
     return words
 
 
+def _prose(words: Words, escape: Callable[[str], str]) -> str:
+    return "".join(escape(word) if isinstance(word, str) else f"${word.latex}$" for word in words)
+
+
 def _escape_markdown(text: str) -> str:
-    text = re.sub(r"[\\`*_\[\]$|#]", r"\\\g<0>", text).replace(">=", "\u2265").replace("<=", "\u2264")
+    text = re.sub(r"[\\`*_\[\]$|#~]", r"\\\g<0>", re.sub(r"\s+", " ", text))
+    text = text.replace(">=", "\u2265").replace("<=", "\u2264")
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _escape_prose(text: str) -> str:
-    return "".join(_RELATIONS.get(part) or escape_latex(part) for part in re.split("([<>]=)", text))
+    parts = re.split("([<>]=?)", re.sub(r"\s+", " ", text))
+    return "".join(f"${_LATEX_LINKS.get(p, p)}$" if i % 2 else escape_latex(p) for i, p in enumerate(parts))
 
 
-def _links(chain: Sequence[Math], equal: str, close: str) -> list[str]:
-    return [
-        close if before.is_rounded or after.is_rounded else equal for before, after in zip(chain, chain[1:])
-    ]
+def _for_pdflatex(found: re.Match[str]) -> str:
+    """pdflatex stops at most characters outside ASCII: write Greek as commands, and others by number."""
+    character = found[0]
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):
+        name = greek[2].lower().replace("lamda", "lambda")
+        if name in greek_letters_set:
+            name = name if greek[1] == "SMALL" else name.capitalize()
+            return r"\ensuremath{" + tex_greek_dictionary.get(name, "\\" + name) + "}"
+    accented = "\xc0" <= character <= "\xff" and unicodedata.normalize("NFD", character)[0].isascii()
+    return character if accented else f"(U+{ord(character):04X})"
 
 
-def _display(chain: Sequence[Math]) -> str:
-    links = _links(chain, "=", r"\approx")
-    rows = [f"{link} {form.latex}" for link, form in zip(links, chain[1:])]
-    if len(chain[0].latex) + sum(map(len, rows)) <= _LATEX_LINE or not rows:
-        return " ".join([chain[0].latex, *rows])
-    return f"\\begin{{aligned}}\n{chain[0].latex} &" + " \\\\[1ex]\n&".join(rows) + "\n\\end{aligned}"
+def _broken(latex: str, room: float) -> Iterator[str]:
+    """The formula in lines, cut before an operator that is outside all braces and brackets."""
+    depth, start, cuts = 0, 0, []
+    for token in re.finditer(r" (?:[-+]|\\cdot|\\,|\\cup) |\\(?:left|right|begin|end)\b|\\.|[{}]", latex):
+        depth += token[0] in ("{", r"\left", r"\begin")
+        depth -= token[0] in ("}", r"\right", r"\end")
+        cuts += [token.start()] if depth == 0 and token[0].startswith(" ") else []
+    for cut, following in zip(cuts, [*cuts[1:], len(latex)]):
+        if width(latex[start:following]) > room:
+            yield latex[start:cut]
+            start = cut
+    yield latex[start:]
+
+
+def _display(step: Step) -> str:
+    first, *rest = [form.latex for form in step.chain]
+    rows = [f"{_LATEX_LINKS.get(link, link)} {form}" for link, form in zip(step.links(), rest)]
+    if width(line := " ".join([first, *rows])) <= LINE or not rows:
+        return line
+    room, lines = LINE - min(width(first), LINE / 2), list[str]()
+    for row in rows:
+        if lines and width(row) < 16 and width(lines[-1] + row) <= room:
+            lines[-1] += " " + row
+        else:
+            start, *more = _broken(row, room)
+            lines += [start, *[r"\qquad {}" + re.sub(r"^ \\, ", r" \\cdot ", each) for each in more]]
+    return f"\\begin{{aligned}}\n{first} &" + " \\\\[1ex]\n&".join(lines) + "\n\\end{aligned}"
+
+
+def _wrapped(words: Words, bullet: str) -> list[str]:
+    """A sentence in lines, with no break inside a short formula."""
+    glue = "\N{NO-BREAK SPACE}"
+    text = "".join(w if isinstance(w, str) else w.text.replace(" ", glue, 8) for w in words)
+    wrapper = textwrap.TextWrapper(
+        WIDTH, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False
+    )
+    return [line.replace(glue, " ") for line in wrapper.wrap(text)]
+
+
+def _folded(row: str, first: str, later: str) -> list[str]:
+    """A formula in lines, each cut at the least deeply bracketed operator that lets it fit."""
+    lines, row = [], first + row
+    while len(row) > WIDTH:
+        cuts = [cut.start() for cut in re.finditer(r" [-+*/U] |(?<=,) ", row) if 30 < cut.start() <= WIDTH]
+        if not cuts:
+            break
+        cut = min(cuts, key=lambda at: (row.count("(", 0, at) - row.count(")", 0, at), -at))
+        lines.append(row[:cut])
+        row = later + row[cut + 1 :]
+    return [*lines, row]
+
+
+def _lines(step: Step, bullet: str = "") -> list[str]:
+    margin = " " * len(bullet)
+    lines = _wrapped(step.words, bullet)
+    if step.chain:
+        margin += "    " if step.words else "  "
+        first, *rest = [form.text for form in step.chain]
+        rows = [f"{link} {form}" for link, form in zip(step.links(), rest)]
+        under = margin + " " * min(len(first) + 1, 14)
+        if len(margin + " ".join([first, *rows])) <= WIDTH or not rows:
+            lines += _folded(" ".join([first, *rows]), margin, under + "  ")
+        else:
+            lines += _folded(f"{first} {rows[0]}", margin, under + "  ")
+            lines += [line for row in rows[1:] for line in _folded(row, under, under + "  ")]
+    return lines + [line for item in step.items for line in _lines(item, "  - ")]
+
+
+def _latex(step: Step) -> str:
+    block = _prose(step.words, _escape_prose) + (f"\n\\[\n{_display(step)}\n\\]" if step.chain else "")
+    items = "".join(f"\n\\item {{}}{_latex(item)}" for item in step.items)
+    return block + (f"\n\\begin{{itemize}}{items}\n\\end{{itemize}}" if items else "")
+
+
+def _markdown(step: Step) -> list[str]:
+    blocks = [_prose(step.words, _escape_markdown), *([f"$$\n{_display(step)}\n$$"] if step.chain else [])]
+    for item in step.items:
+        first, *rest = _markdown(item)
+        blocks += [f"- {first}", *rest]
+    return blocks
 
 
 class Derivation:
@@ -62,50 +163,16 @@ class Derivation:
         self.steps = list(steps)
 
     def __repr__(self) -> str:
-        blocks = []
-        for words, chain in self.steps:
-            lines = textwrap.wrap(
-                "".join(w if isinstance(w, str) else w.text for w in words), WIDTH, break_on_hyphens=False
-            )
-            if chain:
-                rows = [f"{link} {form.text}" for link, form in zip(_links(chain, "=", "~"), chain[1:])]
-                if len(whole := " ".join([chain[0].text, *rows])) <= WIDTH - 4 or not rows:
-                    rows = [whole]
-                else:
-                    margin = " " * min(len(chain[0].text) + 1, 12)
-                    rows = [f"{chain[0].text} {rows[0]}", *[margin + row for row in rows[1:]]]
-                for row in rows:
-                    lines += textwrap.wrap(
-                        row,
-                        WIDTH,
-                        initial_indent="    ",
-                        subsequent_indent=" " * 12,
-                        break_long_words=False,
-                        break_on_hyphens=False,
-                    )
-            blocks.append("\n".join(lines))
-        return "\n\n".join(blocks)
+        return "\n\n".join("\n".join(_lines(step)) for step in self.steps)
 
     def latex(self, document: bool = False) -> str:
-        """LaTeX that needs only amsmath; with `document`, a whole file."""
-        blocks = []
-        for words, chain in self.steps:
-            prose = "".join(_escape_prose(w) if isinstance(w, str) else f"${w.latex}$" for w in words)
-            blocks.append(rf"\noindent {prose}" + (f"\n\\[\n{_display(chain)}\n\\]" if chain else ""))
-        body = "\n\n".join(blocks)
-        if not document:
-            return body
-        preamble = "\\documentclass{article}\n\\usepackage{amsmath}\n\\usepackage[margin=2.5cm]{geometry}"
-        return f"{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+        """LaTeX that needs only amsmath and amssymb; with `document`, a whole file."""
+        body = "\n\n".join(rf"\noindent {_latex(step)}" for step in self.steps)
+        body = re.sub(r"[^\n -~]", _for_pdflatex, body)
+        return f"{_PREAMBLE}\n\\begin{{document}}\n{body}\n\\end{{document}}\n" if document else body
 
     def markdown(self) -> str:
         """Markdown with mathematics between dollar signs."""
-        blocks = []
-        for words, chain in self.steps:
-            blocks.append(
-                "".join(_escape_markdown(w) if isinstance(w, str) else f"${w.latex}$" for w in words)
-            )
-            blocks += [f"$$\n{_display(chain)}\n$$"] if chain else []
-        return "\n\n".join(blocks)
+        return "\n\n".join(block for step in self.steps for block in _markdown(step))
 
     _repr_markdown_ = markdown

@@ -1,0 +1,176 @@
+"""The numbers, symbols and sentences of a derivation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from ..calculus.nodes import Node, Product, factors, walk
+from ..calculus.special import BetaFunction, BetaIntegral
+from ..numbers import Exact, Value
+from ..numbers import arithmetic as on_values
+from ..numbers.arithmetic import Named
+from ..numbers.expressions import from_sympy
+from ..spaces.measures import Measure
+from .formulas import behind, exact_form, has_notation, is_small, spelled, unfolded
+from .glossary import Glossary, is_own_symbol
+from .notation import (
+    DOTS,
+    Math,
+    as_typed,
+    call_of,
+    joined,
+    of_expression,
+    product_of,
+    rounded,
+)
+from .quantities import Number, Quantity, Reason, is_point
+from .steps import Step, sentence
+from .writer import STATED, Writer
+
+BRIEF, SHORT, LONG = 20, 44, 170  # characters worth substituting always, at best, and worth showing
+Sentence = list[str | Math]
+
+
+class Phrases:
+    """Writes the pieces of a step, and notes in the glossary each quantity that they mention."""
+
+    def __init__(self, glossary: Glossary) -> None:
+        self.glossary = glossary
+        self.current = Quantity(Exact(0))  # whose step is being written
+        self.uses: dict[int, list[Quantity]] = {}
+        self._exact: dict[int, tuple[Value, Any]] = {}
+
+    # Numbers and symbols
+
+    def writer(self, stand_in: Callable[[Value], Math], stage: int = STATED) -> Writer:
+        integral = self.current.integral()
+        plain = integral is not None and isinstance(self.current.body, BetaFunction | BetaIntegral)
+        dummy = integral.limits[0][0] if integral and plain else self.glossary.dummy()
+        return Writer(stand_in, self.glossary.met, dummy, stage)
+
+    def exact(self, value: Value) -> Any:
+        if id(value) not in self._exact:
+            self._exact[id(value)] = value, exact_form(value)
+        return self._exact[id(value)][1]
+
+    def closed(self, value: Value, longest: int) -> Math | None:
+        exact = self.exact(value)
+        if exact is None or (isinstance(exact, fmpq) and exact.height_bits() > 4000):
+            return None
+        if isinstance(exact, fmpq):
+            written = as_typed(exact)
+        elif exact.free_symbols or not has_notation(formula := from_sympy(exact)):
+            self.glossary.met |= exact.free_symbols
+            written = of_expression(exact)
+        else:
+            written = self.writer(rounded).write(formula, split=False)
+        return written if len(written.text) <= longest and not written.is_rounded else None
+
+    def compact(self, value: Value, longest: int = BRIEF) -> Math:
+        """A short closed form, or else six digits; or the symbol of a long formula, which is not repeated."""
+        found = self.closed(value, longest)
+        return found or (self.symbol(value, must=True) if value.free_symbols else rounded(value))
+
+    def end(self, value: Value) -> Math:
+        return self.compact(value, SHORT if value.free_symbols else BRIEF)
+
+    def symbol(self, value: Value, must: bool = False) -> Math:
+        depth = self.glossary.depths.get(id(self.current), 0) + 1
+        if depth > self.glossary.deepest and not must:
+            return self.compact(value)
+        found = self.glossary.quantity(value, depth)
+        self.uses.setdefault(id(self.current), []).append(found)
+        return self.closed(value, LONG) or found.symbol if is_own_symbol(found) else found.symbol
+
+    def function(self, f: Node, by_name: bool = True) -> Math:
+        """A function of the parameters, by its symbol if it is among the given."""
+        self.glossary.met |= f.variables
+        if by_name and f in self.glossary.given:
+            arguments = [of_expression(x) for x in sorted(f.variables, key=str)]
+            return call_of(self.glossary.given[f].symbol, arguments) if arguments else self.function(f, False)
+        writer = self.writer(lambda part: self.compact(part, SHORT))
+        if is_small(f) and len((written := writer.write(unfolded(f, {}), split=False)).text) <= 2 * LONG:
+            return written
+        scale, powers = factors(f)
+        ends = [Product(dict([pair])) for pair in (*list(powers.items())[:1], *list(powers.items())[-1:])]
+        if len(powers) > 2 and all(map(is_small, ends)):
+            first, last = (writer.write(unfolded(end, {}), split=False) for end in ends)
+            return product_of(
+                [*[self.compact(scale)] * (not on_values.is_exactly(scale, 1)), first, DOTS, last]
+            )
+        size = f"a formula of {sum(1 for _ in walk(f))} parts"
+        return Math(f"<{size}>", rf"\text{{({size})}}")
+
+    # Words
+
+    def detail(self, thing: Any, name: str = "", derive: bool = True) -> Sentence:
+        if name:
+            key = thing if isinstance(thing, Node | sympy.Basic) else (name, str(thing))
+            return [self.glossary.given_symbol(key, Math(name, name), thing)]
+        if isinstance(thing, Value | Number):
+            value = thing if isinstance(thing, Value) else thing.value
+            worth_a_step = isinstance(behind(value), Named) or not has_notation(spelled(value))
+            if derive and worth_a_step and isinstance(thing, Value):
+                return [self.symbol(value)]
+            return [self.compact(value, LONG if value.free_symbols else BRIEF)]
+        if isinstance(thing, Node):
+            return [self.function(thing)]
+        if isinstance(thing, sympy.Basic):
+            self.glossary.met |= thing.free_symbols
+            return [_elided(of_expression(thing))]
+        if is_point(thing):
+            pairs = [[*self.detail(x), *self.detail(at, derive=derive)] for x, at in thing.items()]
+            return [joined([joined(pair, " = ", " = ") for pair in pairs])]  # type: ignore[arg-type]
+        return self._description(str(thing)) if isinstance(thing, Measure) else [str(thing)]
+
+    def _description(self, text: str) -> Sentence:
+        """Q as it describes itself, shortened, with its symbols typeset."""
+        text = re.sub(r"(\.\d+?)0{4,}\b", r"\1", text)
+        text = text if len(text) <= LONG else text[:LONG].rpartition(" ")[0] + " ..."
+        known = {x.name: of_expression(x) for x in self.glossary.met} | {"~": Math("~", r"\sim")}
+        return [known.get(word, word) for word in re.split(r"(\w+|~)", text)]
+
+    def words(self, reasons: Sequence[Reason], derive: bool = True) -> Sentence:
+        words: Sentence = []
+        for label, details in reasons:
+            meaning = label.meaning.rstrip(".")
+            if words and re.match(r"found|\w+ed\b", meaning):
+                meaning = ", " + meaning
+            elif words:
+                meaning = ": " + re.sub(r"^(The|An?)\b", lambda word: word[0].lower(), meaning)
+            else:
+                meaning = re.sub(r"^(the|an?|two|found)\b", lambda word: word[0].capitalize(), meaning)
+            words += sentence(meaning, lambda i, name, details=details: self.detail(details[i], name, derive))  # type: ignore[misc]
+            if details and isinstance(details[-1], Mapping) and "of" in details[-1]:
+                words += [". Wanted are the values that ", *self.detail(details[-1]["of"]), " takes there"]
+        return [*words, "."]
+
+    def given(self) -> list[Step]:
+        items = []
+        for each in list(self.glossary.given.values()):
+            if isinstance(each.thing, Node):
+                name = self.function(each.thing) if each.thing.variables else each.symbol
+                items.append(Step([], [name, self.function(each.thing, by_name=False)]))
+            elif each.thing is not None:
+                link = (
+                    " is the hypothesis "
+                    if isinstance(each.thing, sympy.Basic)
+                    else ": "
+                    if " ~ " in str(each.thing)
+                    else " is "
+                )
+                items.append(Step([each.symbol, link, *self.detail(each.thing), "."]))
+        words = [word for item in items if item.words for word in (" ", *item.words)]
+        functions = [item for item in items if item.chain]
+        steps = [Step(["Given:" if not i else "and"], item.chain) for i, item in enumerate(functions)]
+        return steps + [Step(words[1:])] * bool(words)
+
+
+def _elided(written: Math) -> Math:
+    too_long = "a long condition"
+    return written if len(written.text) <= 3 * LONG else Math(f"<{too_long}>", rf"\text{{({too_long})}}")

@@ -1,0 +1,161 @@
+"""One step's subject: a Value with its labels, and what lies behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import sympy
+
+from ..calculus.algebra import evaluate, independent_parts
+from ..calculus.antiderivatives import PolynomialIntegral
+from ..calculus.nodes import Node, is_symbolic
+from ..calculus.programs import At
+from ..calculus.quadrature import Quadrature
+from ..calculus.systems import Coordinate
+from ..errors import ExactlikError
+from ..numbers import Label, Root, Value, working
+from ..numbers.arithmetic import Named, Product, Sum
+from ..numbers.cases import Cases
+from ..numbers.functions import Extreme
+from .formulas import MOST_PARTS, Point, behind, candidates, has_notation, spelled
+from .notation import Math
+
+Reason = tuple[Label, tuple[object, ...]]
+PART = Label("u", "u", "A part of a longer formula")
+
+
+class Number(NamedTuple):
+    """A detail to show as a number, without deriving it."""
+
+    value: Value
+
+
+class Integral(NamedTuple):
+    f: Node
+    limits: Sequence[tuple[sympy.Symbol, Value, Value]]
+
+
+class Quantity:
+    """A Value that gets a step. Its outermost label gives the symbol.
+
+    A maximum is followed to the candidate that won, and the others are kept as `rivals`.
+    """
+
+    def __init__(self, value: Value) -> None:
+        self.value, self.body = value, behind(value)
+        self.reasons: list[Reason] = []
+        self.rivals: list[Value] = []
+        self.direction = 1
+        while isinstance(self.body, Named) or self._has_winner():
+            if isinstance(self.body, Named):
+                self.reasons.append((self.body.label, self.body.details))
+                self.body = behind(self.body.target)
+        self.formula = spelled(self.body) if has_notation(spelled(self.body)) else None
+        if self.formula is None:
+            self.reasons.append(_how_found(self.body))
+        self.symbol = Math(*(self.reasons[0][0] if self.reasons else PART)[:2])
+
+    def _has_winner(self) -> bool:
+        options = candidates(self.body)
+        if not options or not isinstance(self.body, Extreme):
+            return False
+        winner = Extreme(self.body.direction, *options).winner()
+        if winner is not None:
+            self.direction = self.body.direction
+            self.rivals += [option for option in options if option is not winner]
+            self.body = winner
+            if not self.reasons and not isinstance(winner, Named):
+                best = "largest" if self.direction > 0 else "smallest"
+                self.reasons.append((Label("m", "m", f"the {best} of several values"), ()))
+        return winner is not None
+
+    @property
+    def identity(self) -> Hashable:
+        """The same for two quantities that would be explained in the same words."""
+        return self.body.key, *[(label, tuple(map(_identity, details))) for label, details in self.reasons]
+
+    def point(self) -> Point:
+        """Where a function was evaluated: in the details, a dict, or symbols followed by their value."""
+        found: dict[sympy.Symbol, Value] = {}
+        for details in (details for label, details in self.reasons if label.text in ("v", "l")):
+            waiting = []
+            for detail in details:
+                if is_point(detail):
+                    found |= detail  # type: ignore[arg-type]
+                elif isinstance(detail, sympy.Symbol):
+                    waiting.append(detail)
+                elif isinstance(detail, Value):
+                    found, waiting = found | dict.fromkeys(waiting, detail), []
+        return found
+
+    def function(self, known: Sequence[Node]) -> Node | None:
+        """The known function, or factor of one, whose value at `point` this is. A limit has none."""
+        point = self.point()
+        if not point or self.value.free_symbols or any(at.is_infinite() for at in point.values()):
+            return None
+        for f in _with_factors(known):
+            if f.variables == point.keys() and not is_symbolic(f):
+                if isinstance(self.body, At) and self.body.node == f:
+                    return f
+                with suppress(ExactlikError), working(160):
+                    # The label says that this is a value at the point; the balls only tell of which function.
+                    there, here = evaluate(f, dict(point)).ball(), self.body.ball()
+                    if there.overlaps(here) and min(there.rel_accuracy_bits(), here.rel_accuracy_bits()) > 80:
+                        return f
+        return None
+
+    def integral(self) -> Integral | None:
+        """The integral that this is, if its label or its kind says so."""
+        source = self.body.target if isinstance(self.body, PolynomialIntegral) else self.body
+        if isinstance(source, Quadrature):
+            return Integral(source.f, [(x, *side[:2]) for x, side in zip(source.variables, source.box)])
+        for _, details in self.reasons[-1:]:
+            if len(details) >= 4 and all(map(isinstance, details[-4:], (Node, sympy.Symbol, Value, Value))):
+                return Integral(details[-4], [details[-3:]])  # type: ignore[arg-type, list-item]
+        return None
+
+
+def _with_factors(functions: Sequence[Node]) -> Iterator[Node]:
+    yield from functions
+    for f in functions:
+        yield from independent_parts(f)[1] if len(f.variables) > 1 else ()
+
+
+def is_point(detail: object) -> bool:
+    return isinstance(detail, Mapping) and all(
+        isinstance(x, sympy.Symbol) and isinstance(at, Value) for x, at in detail.items()
+    )
+
+
+def _identity(detail: Any) -> Hashable:
+    if isinstance(detail, Value | Number):
+        return detail.key if isinstance(detail, Value) else detail.value.key
+    if is_point(detail):
+        return tuple((x, at.key) for x, at in detail.items())
+    return detail if isinstance(detail, Node | sympy.Basic | str | int) else id(detail)
+
+
+def _how_found(value: Value) -> Reason:
+    if isinstance(value, Root):
+        equation, details = value.equation.describe()
+        count = len(details)
+        meaning = (
+            f"the one solution, between {{{count}}} and {{{count + 1}}}, of {equation}. It is {value.method}"
+        )
+        return Label("r", "r", meaning), (*details, Number(value.low), Number(value.high))
+    if isinstance(value, Extreme):
+        best = "largest" if value.direction > 0 else "smallest"
+        return Label("m", "m", f"the {best} of {len(value.parts)} values"), ()
+    if isinstance(value, Sum | Product):
+        meaning = "a sum of {0} terms" if isinstance(value, Sum) else "a product of {0} factors"
+        return Label("s", "s", meaning), (len(value.parts),)
+    meaning = value.method.replace("{", "{{").replace("}", "}}")
+    if isinstance(value, Quadrature | PolynomialIntegral | Cases):
+        return Label(*("zz" if isinstance(value, Cases) else "JJ"), meaning), ()
+    if isinstance(value, Coordinate):
+        return Label("z", "z", "the value of {0}, " + meaning), (value.solution.system.variables[value.axis],)
+    named = [part for part in value.parts[: MOST_PARTS // 2] if isinstance(behind(part), Named)]
+    meaning += ", from " * bool(named) + ", ".join(f"{{{index}}}" for index in range(len(named)))
+    return Label("z", "z", meaning), tuple(named)
