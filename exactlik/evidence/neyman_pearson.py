@@ -35,6 +35,7 @@ ALPHA = Label("alpha", r"\alpha", "The chance that the Neyman-Pearson test rejec
 BETA = Label("beta", r"\beta", "The chance that the Neyman-Pearson test keeps a false H1, at n = {0}")
 FORMULA = Label("n", "n", "The Neyman-Pearson sample size for normal means, before rounding up")
 CRITICAL = Label("c", "c", "The test rejects H1 when log(L1/L2) is at most this")
+TESTABLE = NormalWalk, GammaWalk, CountWalk
 
 
 class ErrorRates(NamedTuple):

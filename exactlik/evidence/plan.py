@@ -21,7 +21,7 @@ from ..numbers import (
 from ..numbers.comparison import order_if_known
 from ..spaces.variables import is_random
 from .laws import read_law, walk_of
-from .neyman_pearson import ErrorRates, NeymanPearsonSize, error_rates, smallest_size
+from .neyman_pearson import TESTABLE, ErrorRates, NeymanPearsonSize, error_rates, smallest_size
 from .sample_size import SampleSize, find_sample_size
 from .walks import ALWAYS_WEAK, Chances, NormalWalk, Walk, check_size
 
@@ -84,6 +84,11 @@ class Plan:
     def is_normal(self) -> bool:
         """Whether the hypotheses are normal with one standard deviation, so that Royall's formulas apply."""
         return isinstance(self._walks[0], NormalWalk)
+
+    @property
+    def has_error_rates(self) -> bool:
+        """Whether `error_rates` and `neyman_pearson_size` are available for these hypotheses."""
+        return all(isinstance(walk, TESTABLE) for walk in self._walks)
 
     def _size(self, n: Any, least: int = 0) -> Any:
         if self.is_normal:

@@ -1,0 +1,137 @@
+"""Where to look at a likelihood, and its heights there as floats."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from flint import arb, fmpq
+from sympy import Symbol
+
+from ..calculus.algebra import evaluate
+from ..calculus.nodes import Opaque, Undefined, Var, is_symbolic, walk
+from ..calculus.programs import BALLS, program
+from ..errors import InputError, Undecided
+from ..model.likelihood import Likelihood
+from ..numbers import Exact, Region, Value, as_value, spend, total, working
+from ..spaces.primitives import level_region
+
+Limits = tuple[float, float]
+Point = dict[Symbol, Value]
+
+
+def exactly(x: float) -> Value:
+    return Exact(fmpq(*x.as_integer_ratio()))
+
+
+class Heights:
+    """L / scale, as a function of the free parameters: all but the last of each simplex."""
+
+    def __init__(self, likelihood: Likelihood, scale: Value) -> None:
+        self.space, self.node, self.scale = likelihood.space, likelihood.node, scale
+        if is_symbolic(self.node) or self.space.is_symbolic or scale.free_symbols:
+            raise InputError("a plot needs numbers in place of the free symbols")
+        self.axes = [
+            x for x in self.space.regions if not any(x == group[-1] for group in self.space.simplices)
+        ]
+        if len(self.axes) > 2:
+            raise InputError(f"a plot takes one or two free parameters, not {len(self.axes)}")
+        smooth = not self.node.has_branches and not any(type(part) is Opaque for part in walk(self.node))
+        self.program = program((self.node,), self.space.parameters) if smooth else None
+
+    def completed(self, coordinates: Sequence[Value]) -> Point:
+        point = dict(zip(self.axes, coordinates))
+        point |= {group[-1]: 1 - total(point[x] for x in group[:-1]) for group in self.space.simplices}
+        return {x: point[x] for x in self.space.regions}
+
+    def at(self, places: Iterable[Sequence[Value]]) -> list[float]:
+        """The heights at points within the parameters' ranges; NaN where L has no value."""
+        with working(64 + (self.program.lost_bits if self.program else 0)):
+            scale = self.scale.ball()
+            return [self._height(self.completed(place), scale) for place in places]
+
+    def _height(self, point: Point, scale: arb) -> float:
+        spend()
+        if any(point[group[-1]].sign() < 0 for group in self.space.simplices):
+            return math.nan
+        if self.program is not None:
+            ball = self.program.run(BALLS, *[value.ball() for value in point.values()])[0] / scale
+            if ball.is_finite() and ball.rad() < 1e-9 * (1 + abs(ball.mid())):
+                return float(ball)
+        with suppress(Undefined):
+            return float(evaluate(self.node, point) / self.scale)
+        return math.nan
+
+    def above(self, x: Symbol, height: Any) -> Region:
+        """The values of x at which the height can pass a level."""
+        with working():
+            of = None if len(self.space.regions) == 1 else Var(x)
+            return level_region(self.space, self.node, self.scale * height, True, of)
+
+    def window(self, x: Symbol, heights: Sequence[Any], given: Any, name: str) -> Limits:
+        """The user's limits, or a stretch that shows where the height passes each of these levels."""
+        if given is not None:
+            ends = [float(as_value(end, name, observed=True)) for end in given] if _is_pair(given) else []
+            if not (ends and -math.inf < ends[0] < ends[1] < math.inf):
+                raise InputError(f"{name} must be two finite numbers (low, high), not {given!r:.60}")
+            return ends[0], ends[1]
+        try:
+            sets = [self.above(x, heights[0])]
+            if not _is_bounded(sets[0]):
+                sets += [self.above(x, height) for height in heights[1:]]
+        except Undecided as error:
+            raise Undecided(f"cannot tell where to look ({error}); pass {name}=(low, high)") from None
+        return _around(sets, self.space.regions[x])
+
+
+def _is_pair(given: Any) -> bool:
+    return isinstance(given, tuple | list) and len(given) == 2
+
+
+def _is_bounded(region: Region) -> bool:
+    return bool(region) and not (region.pieces[0].low.is_infinite() or region.pieces[-1].high.is_infinite())
+
+
+def _around(sets: list[Region], whole: Region) -> Limits:
+    least, greatest = float(whole.pieces[0].low), float(whole.pieces[-1].high)
+    ends = [float(end) for region in sets if region for end in (region.pieces[0].low, region.pieces[-1].high)]
+    finite = [end for end in ends or (least, greatest) if math.isfinite(end)] or [0.0]
+    low, high = min(finite), max(finite)
+    span = high - low or max(1.0, abs(high))
+    if not ends or 3 * span > greatest - least or len(whole.pieces) in range(2, 13):
+        low, high = (
+            (least if least > -math.inf else low - span),
+            (greatest if greatest < math.inf else high + span),
+        )
+    else:
+        low -= span * (0.6 if -math.inf in ends else 0.08)
+        high += span * (0.6 if math.inf in ends else 0.08)
+    low, high = max(low, least), min(high, greatest)
+    return (low, high) if low < high else (low - 1, high + 1)
+
+
+def grid(region: Region, limits: Limits, count: int, busy: Iterable[Region] = ()) -> list[list[Value]]:
+    """Points within the limits, a list for each piece of the region. The `busy` sets get points of their own."""
+    view = Region.interval(*map(exactly, limits))
+    stretches = [each for found in busy for each in (found & view).pieces if not each.is_point][:20]
+    extra = [x for each in stretches for x in _spread(float(each.low), float(each.high), count // 4)]
+    runs = []
+    for piece in (region & view).pieces:
+        low, high = float(piece.low), float(piece.high)
+        # An open end is approached closely, since L may have no value there.
+        near = [low + (high - low) * 1e-6, high - (high - low) * 1e-6]
+        inner = () if piece.is_point else sorted({*_spread(low, high, count), *extra, *near})
+        run = [piece.low] * (not piece.low_open) + [exactly(x) for x in inner if low < x < high]
+        runs.append(run + [piece.high] * (not (piece.high_open or piece.is_point)))
+    return runs
+
+
+def _spread(low: float, high: float, count: int) -> list[float]:
+    return [low + (high - low) * i / count for i in range(count + 1)]
+
+
+def flat(runs: list[list[Value]]) -> list[Value]:
+    return list(itertools.chain(*runs))
