@@ -2,10 +2,11 @@
 
 from .beta import ImpreciseBeta
 from .classical import binomial_test, clopper_pearson, fisher_exact, negative_binomial_test
+from .comparison import compare
 from .derivative import BoundedDerivative
 from .dirichlet import ImpreciseDirichlet
 
 __all__ = [
     "BoundedDerivative", "ImpreciseBeta", "ImpreciseDirichlet", "binomial_test", "clopper_pearson",
-    "fisher_exact", "negative_binomial_test",
+    "compare", "fisher_exact", "negative_binomial_test",
 ]  # fmt: skip

@@ -4,48 +4,56 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-import sympy
 from flint import arb, fmpq
 
-from ..calculus.nodes import NOUGHT, UNIT, Var, branch
-from ..calculus.special import beta_integral, exact_series, hypergeometric_tail
-from ..numbers import ONE, ZERO, Exact, Label, Value, binomial, spend, total, working
+from ..calculus.special import exact_series, hypergeometric_tail
+from ..numbers import ONE, ZERO, Exact, Label, Value, spend, total, working
 from ..numbers.arithmetic import whole_number
 from ..numbers.balls import magnitude
 from ..numbers.precision import bits
-from .gambles import Event, Gamble, Integrand, Shape
+from .gambles import Event, Gamble, Shape
+from .order import Order, log_beta
 
 Run = tuple[int, int]  # the first and last of some consecutive counts
 CHANCE = Label("P", "P", "the beta-binomial chance of {3} successes in {2} trials, with shapes {0} and {1}")
-_MAX_TERMS = 20_000  # past this an integral is quicker than the sum
-_THETA, _U = sympy.Dummy("theta"), sympy.Dummy("u")
+_MAX_EXACT_TRIALS = 20_000
 
 
-class _Sum(Value):
-    """The beta-binomial masses of a run of counts."""
+class _RunChance(Value):
+    """P(first <= K <= last) for a beta-binomial K."""
 
-    method = "summed term by term in ball arithmetic"
+    method = "summed in ball arithmetic, with a proved bound on any terms left out"
 
     def __init__(self, trials: int, shape: Shape, run: Run) -> None:
         self.trials, self.run, self.parts = trials, run, tuple(shape)
 
     def _enclose(self) -> arb:
-        m, (first, last), (a, b) = self.trials, self.run, self.parts
-        start = (
-            binomial(Exact(m), Exact(first)) * beta_integral(a + first, b + (m - first)) / beta_integral(a, b)
-        )
-        with working(bits() + m.bit_length() + max(0, magnitude((a + b).ball())) + 4):
-            term = found = start.ball()
-            left, right = a.ball(), b.ball()
-            for k in range(first, last):
-                term *= (left + k) * (m - k) / ((right + (m - k - 1)) * (k + 1))
-                found += term
-            spend()
-            return found
+        m, (first, last) = self.trials, self.run
+        with working(bits() + 2 * m.bit_length() + max(0, magnitude(total(self.parts).ball())) + 8):
+            a, b = (part.ball() for part in self.parts)
+            # K >= k when the k-th smallest of the trials' uniform variables lies below the chance.
+            orders = [Order(a, b, arb(k), arb(m - k + 1)) for k in (first, last + 1) if 0 < k <= m]
+            if last - first < 50 + sum(order.length for order in orders):
+                return self._by_masses(a, b)
+            chances = [order.both_ways() for order in orders]
+            chances = [(arb(1), arb(0))] * (first == 0) + chances + [(arb(0), arb(1))] * (last == m)
+            (from_first, before), (after, up_to_last) = chances
+            return min(from_first - after, up_to_last - before, key=arb.rad)
+
+    def _by_masses(self, a: arb, b: arb) -> arb:
+        m, (first, last) = self.trials, self.run
+        scale = log_beta(a, b) + log_beta(arb(first + 1), arb(m - first + 1))
+        term = found = (log_beta(a + first, b + (m - first)) - scale).exp() / (m + 1)
+        for k in range(first, last):
+            term *= (a + k) * (m - k) / ((b + (m - k - 1)) * (k + 1))
+            found += term
+            if k % 1024 == 0:
+                spend()
+        return found
 
     def _find_rational(self) -> fmpq | None:
         m, (first, last), (a, b) = self.trials, self.run, (part.rational() for part in self.parts)
-        if a is None or b is None or m > _MAX_TERMS:
+        if a is None or b is None or m > _MAX_EXACT_TRIALS:
             return None
 
         def ratio(k: int) -> tuple[int, int]:
@@ -58,28 +66,15 @@ class _Sum(Value):
         return "beta-binomial", self.trials, self.run, *[part.key for part in self.parts]
 
 
-def _at_least(trials: int, shape: Shape, count: int) -> Value:
-    """That many succeed when the count-th smallest of the trials' uniform variables lies below the chance."""
-    if not 0 < count <= trials:
-        return ONE if count <= 0 else ZERO
-    a, b = map(whole_number, shape)
-    if a is not None and b is not None:
-        return hypergeometric_tail(a + b + trials - 1, trials, a + count - 1, count)
-    below = branch(Var(_THETA) - Var(_U), NOUGHT, UNIT, UNIT)
-    return Integrand(below, (_THETA, _U)).mean_of(
-        below, [shape, Shape(Exact(count), Exact(trials - count + 1))]
-    )
-
-
 def run_chance(trials: int, shape: Shape, run: Run) -> Value:
-    """P(first <= K <= last) for a beta-binomial K."""
-    first, last = run
-    whole = None not in map(whole_number, shape)
-    if last - first < (50 if whole else _MAX_TERMS) and not (whole and trials > _MAX_TERMS):
-        return _Sum(trials, shape, run)
-    if first == 0 or (last < trials and first * (shape.a + shape.b) < trials * shape.a):  # use the near tail
-        shape, first, last = Shape(shape.b, shape.a), trials - last, trials - first
-    return _at_least(trials, shape, first) - _at_least(trials, shape, last + 1)
+    """P(first <= K <= last). With whole shapes each tail is hypergeometric, which stays exact for longer."""
+    (first, last), (a, b) = run, map(whole_number, shape)
+    if a is None or b is None or (first > 0 and last < trials and trials <= _MAX_EXACT_TRIALS):
+        return _RunChance(trials, shape, run)
+    if first == 0 or (last < trials and first * (a + b) < trials * a):  # use the near tail
+        a, b, first, last = b, a, trials - last, trials - first
+    tails = [hypergeometric_tail(a + b + trials - 1, trials, a + k - 1, k) for k in (first, last + 1)]
+    return tails[0] - tails[1]
 
 
 class Counts(Event):

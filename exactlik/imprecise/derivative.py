@@ -57,7 +57,7 @@ class BoundedDerivative:
     >>> mu = symbols("mu")
     >>> model = BoundedDerivative(Likelihood.poisson(3, rate=mu), psi=log(mu))
     >>> model.upper(mu <= 1).exact, model.credible_set(0.05)
-    (1 - 5*exp(-1)/2, [0.618672, 8.76727])
+    (1 - 2*exp(-1), [0.242209, 8.76727])
     """
 
     def __init__(self, L: Likelihood, psi: Any, c: Any = 1) -> None:

@@ -9,6 +9,7 @@ from statistics import NormalDist
 from flint import arb
 
 from ..numbers import Value
+from .order import log_beta
 
 _MAX_FRACTION_STEPS = 400
 
@@ -25,7 +26,7 @@ def rough_quantile(a: arb, b: arb, chance: Value, upper: bool) -> arb | None:
 
 def _guess_log_odds(a: arb, b: arb, log_chance: arb) -> arb:
     """The lower tail's logarithm is concave in the log odds, so Newton's method converges from any start."""
-    log_whole = a.lgamma() + b.lgamma() - (a + b).lgamma()
+    log_whole = log_beta(a, b)
     first, second = float(a), float(b)
     u = (a / b).log() + _cornish_fisher(first, second, float(log_chance))
     width = math.sqrt(1 / first + 1 / second)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import sympy
 from sympy import Symbol
 
-from ..calculus.algebra import fix, in_powers_of, rebuild, substitute
+from ..calculus.algebra import defined, fix, in_powers_of, rebuild, substitute
 from ..calculus.cells import without_logs
 from ..calculus.nodes import NOUGHT, NOWHERE, Branch, Const, Node, Undefined, Var, branch, is_zero
 from ..calculus.writing import expression_of
@@ -27,7 +28,8 @@ class JointEvent(Integrand):
 
     def at_end(self, axis: int, end: Value) -> Node:
         x = self.variables[axis]
-        return _limit_at_zero(self.g if end is ZERO else substitute(self.g, {x: 1 - Var(x)}), x)
+        with _needing_limit(x, end):
+            return defined(_limit_at_zero(self.g if end is ZERO else substitute(self.g, {x: 1 - Var(x)}), x))
 
     def mean(self, shapes: Sequence[Shape]) -> Value:
         names = [detail for x, shape in zip(self.variables, shapes) for detail in (x, *shape)]
@@ -36,13 +38,9 @@ class JointEvent(Integrand):
     def _chance(self, shapes: Sequence[Shape]) -> Value:
         for axis, shape in enumerate(shapes):
             if (end := shape.end) is not None:
-                other = self.variables[1 - axis]
-                try:
-                    region = level_region(self.space.only([other]), self.at_end(axis, end), ZERO, strict=True)
-                except Undefined:
-                    raise Undecided(
-                        f"the limit of the hypothesis as {self.variables[axis]} nears {end} could not be found"
-                    ) from None
+                rest = self.space.only([self.variables[1 - axis]])
+                with _needing_limit(self.variables[axis], end):
+                    region = level_region(rest, self.at_end(axis, end), ZERO, strict=True)
                 return Intervals(region).mean([shapes[1 - axis]])
         return self.mean_of(self.g, shapes)
 
@@ -52,6 +50,14 @@ class JointEvent(Integrand):
                 flat = [Shape(ONE, ONE) if each is shape else each for each in shapes]
                 return JointEvent(self.at_end(axis, end), self.variables, self.divisor).size(flat)
         return super().size(shapes)
+
+
+@contextmanager
+def _needing_limit(x: Symbol, end: Value) -> Iterator[None]:
+    try:
+        yield
+    except Undefined:
+        raise Undecided(f"the limit of the hypothesis as {x} nears {end} could not be found") from None
 
 
 def _limit_at_zero(node: Node, x: Symbol) -> Node:

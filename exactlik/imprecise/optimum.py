@@ -232,9 +232,9 @@ def _as_t(t: fmpq) -> Value:
 
 def _lifted(family: Posteriors, t: fmpq, half: fmpq) -> tuple[Value | None, Posteriors]:
     """An end at which the posteriors of this side come close to a point mass, and the family with 1 added there."""
-    if family.x.sign() == 0 and t <= 2 * half and 2 * t <= 1:
+    if half and family.x.sign() == 0 and t <= 2 * half and 2 * t <= 1:
         return ZERO, family._replace(x=ONE)
-    if family.y.sign() == 0 and 1 - t <= 2 * half:
+    if half and family.y.sign() == 0 and 1 - t <= 2 * half:
         return ONE, family._replace(y=ONE)
     return None, family
 

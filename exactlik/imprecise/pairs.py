@@ -11,7 +11,6 @@ from ..calculus.nodes import Node, add, summands
 from ..calculus.trials import as_trial
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Label, Value, total, working
-from ..numbers.comparison import order_if_known
 from ..spaces.space import Hypothesis, check_names
 from .extremes import mean_bound
 from .gambles import UNIT_INTERVAL, Function
@@ -78,16 +77,18 @@ class ImpreciseBetaPair:
 
     def consistency(self, A: Any) -> Value:
         """The upper probability as a p-value: for c >= e, c <= e, or a one-sided hypothesis about one chance."""
+        if not self.is_one_sided(A):
+            c, e = self.space.parameters
+            raise InputError(f"consistency needs a one-sided hypothesis such as {c} >= {e}; else use upper")
+        return self.upper(A)
+
+    def is_one_sided(self, A: Any) -> bool:
+        """Whether A only orders the two chances, or is one-sided in one of them."""
         A = self.space.hypothesis(A)
         for arm in self.arms:
             if A.condition.free_symbols <= {arm.theta}:
-                return arm.consistency(A)
-        if self.larger(A) is None:
-            c, e = self.space.parameters
-            raise InputError(
-                f"consistency needs a one-sided hypothesis such as {c} >= {e}; for others use upper"
-            )
-        return self.upper(A)
+                return arm.is_one_sided(A)
+        return self.larger(A) is not None
 
     def larger(self, A: Hypothesis) -> sympy.Symbol | None:
         """The chance that A says is the larger, if that is all it says."""
@@ -152,18 +153,18 @@ class ImpreciseBetaPair:
                     "g must be a sum, or a product with positive means, of functions of one chance each"
                 )
             first, second = (_arm_bound(arm, part, direction * scale.sign()) for arm, part in factors)
-            if first.is_infinite() or second.is_infinite():
-                if first == 0 or second == 0:
-                    raise Undecided("one factor of g has a mean that nears 0 and the other an infinite one")
+            if (first.is_infinite() or second.is_infinite()) and (first == 0 or second == 0):
+                raise Undecided("one factor of g has a mean that nears 0 and the other an infinite one")
             return constant + scale * first * second
 
+    @property
+    def guarantee(self) -> str:
+        """What is promised of the model's frequentist behaviour."""
+        return next((arm.guarantee for arm in self.arms if arm.s < 1), GUARANTEE)
+
     def __repr__(self) -> str:
-        valid = all(order_if_known(arm.s, ONE) in (0, 1) for arm in self.arms)
-        promise = GUARANTEE if valid else "No frequentist guarantee holds unless s is at least 1."
-        return (
-            "\n  ".join(["Two independent imprecise beta models", *[arm.summary for arm in self.arms]])
-            + f"\n{promise}"
-        )
+        first, second = (arm.summary for arm in self.arms)
+        return f"Two independent imprecise beta models\n  {first}\n  {second}\n{self.guarantee}"
 
 
 def _arm_bound(arm: ImpreciseBeta, g: Node, direction: int) -> Value:

@@ -1,0 +1,255 @@
+"""Every method that applies to a likelihood and a hypothesis, side by side, as in Walley's section 6.4."""
+
+from __future__ import annotations
+
+import html
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sympy import Symbol
+
+from ..calculus.algebra import linear
+from ..calculus.kernels import Exponential, Gamma, Normal, kernel
+from ..calculus.nodes import Node, Var, call, factors
+from ..calculus.writing import expression_of
+from ..errors import InputError, Undecided
+from ..inference import Contamination, NormalizedLikelihood
+from ..model.likelihood import Likelihood
+from ..numbers import ZERO, Value, working
+from ..numbers.arithmetic import whole_number
+from ..numbers.formatting import display
+from ..spaces.measures import BLIND_CHOICE
+from ..spaces.space import Hypothesis
+from .beta import ImpreciseBeta, read_strength
+from .classical import binomial_test, fisher_exact, negative_binomial_test
+from .derivative import GUARANTEE as DERIVATIVE_GUARANTEE
+from .derivative import BoundedDerivative
+from .reading import region_of, side_of
+
+if TYPE_CHECKING:
+    from ..report.tables import Table
+
+_COLUMNS = ("consistency", "lower", "upper")
+_ANY_RULE = "A valid p-value for any hypothesis under any stopping rule"
+_NOT_ONE_SIDED = "None for this hypothesis: the model's guarantee needs a one-sided one, and a {0}."
+
+
+class Row(NamedTuple):
+    """One method's answers; None where it has none. `consistency` is the number to read as a p-value."""
+
+    method: str
+    consistency: Value | None
+    lower: Value | None
+    upper: Value | None
+    guarantee: str
+
+
+class Comparison:
+    """The `rows` of the methods that apply, and `omitted`, which says why each of the others does not."""
+
+    def __init__(
+        self, likelihood: Likelihood, hypothesis: Any, rows: list[Row], omitted: dict[str, str]
+    ) -> None:
+        self.likelihood, self.hypothesis, self.rows, self.omitted = likelihood, hypothesis, rows, omitted
+
+    def __getitem__(self, method: str) -> Row:
+        """The row of the method with this name."""
+        return {row.method: row for row in self.rows}[method]
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def table(self, digits: int = 6, guarantees: bool = True) -> Table:
+        """The rows as a table, which writes itself as text, CSV, JSON, Markdown, LaTeX or a data frame."""
+        from ..report.tables import Table
+
+        return Table(
+            {"method": row.method}
+            | {name: _cell(getattr(row, name), digits) for name in _COLUMNS}
+            | ({"guarantee": row.guarantee} if guarantees else {})
+            for row in self.rows
+        )
+
+    def _notes(self) -> list[str]:
+        return [f"{method} is left out: {reason}" for method, reason in self.omitted.items()] + [BLIND_CHOICE]
+
+    def __repr__(self) -> str:
+        lines = [f"{row.method}: {row.guarantee}" for row in self.rows] + self._notes()
+        notes = "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in lines)
+        return (
+            f"{self.likelihood}\nHypothesis: {self.hypothesis}\n\n{self.table(guarantees=False)}\n\n{notes}"
+        )
+
+    def _repr_html_(self) -> str:
+        texts = [f"{self.likelihood}. Hypothesis: {self.hypothesis}", *self._notes()]
+        title, *notes = (f"<p>{html.escape(text)}</p>" for text in texts)
+        return "\n".join([title, self.table().html(), *notes])
+
+
+def _cell(value: Value | None, digits: int) -> str | None:
+    from ..report.tables import Absent, Numeral
+
+    if value is None or value.free_symbols:
+        return None if value is None else display(value)
+    try:
+        return Numeral(format(value, f".{digits}g"))
+    except Undecided:
+        return Absent("undecided")
+
+
+def compare(
+    L: Likelihood, A: Any, q: Any = None, *, alpha0: Any = None, s: Any = 1, psi: Any = None, c: Any = 1
+) -> Comparison:
+    """Apply every method that fits L and A, and say what each one guarantees.
+
+    `q` and `alpha0` are as for `Contamination`, `s` as for `ImpreciseBeta`, and `psi` and `c` as for
+    `BoundedDerivative`. `psi` has a default for likelihoods of the binomial, Poisson and normal forms.
+
+    >>> from sympy import symbols
+    >>> from exactlik import Likelihood
+    >>> theta = symbols("theta")
+    >>> methods = compare(Likelihood.binomial(1, 6, theta), theta >= 0.5)
+    >>> [methods[name].consistency.exact for name in ("contamination", "normalized likelihood", "imprecise beta")]
+    [38/83, 21/32, 7/64]
+    """
+    if not isinstance(L, Likelihood):
+        raise InputError(f"L must be a Likelihood, not {L!r:.60}")
+    A, strength = L.hypothesis(A), read_strength(s)
+    L.node  # noqa: B018 (refuses an invalid likelihood, which is no reason to leave a method out)
+    rows: list[Row] = []
+    omitted: dict[str, str] = {}
+
+    def attempt(name: str, find: Callable[[], list[Row]], asked_for: bool = False) -> None:
+        try:
+            with working():
+                rows.extend(find())
+        except (InputError, Undecided) as error:
+            if asked_for and isinstance(error, InputError):
+                raise
+            omitted[name] = str(error)
+
+    attempt("each method that needs Q", lambda: _with_q(L, A, q, alpha0), q is not None or alpha0 is not None)
+    attempt("generalized likelihood ratio", lambda: [_glr(L, A)])
+    attempt("imprecise beta", lambda: _bernoulli(L, A, strength))
+    attempt("bounded derivative", lambda: [_bounded_derivative(L, A, psi, c)], psi is not None)
+    return Comparison(L, A.condition, rows, omitted)
+
+
+def _with_q(L: Likelihood, A: Hypothesis, q: Any, alpha0: Any) -> list[Row]:
+    measure = L.measure(q)
+    mixed, scaled = Contamination(L, measure, alpha0=alpha0), NormalizedLikelihood(L, measure)
+    upper, posterior = mixed.upper(A), L.posterior(A, measure)
+    return [
+        Row(
+            "contamination",
+            upper,
+            mixed.lower(A),
+            upper,
+            f"{_ANY_RULE}, at levels up to {display(mixed.alpha0 or ZERO)}.",
+        ),
+        Row(
+            "normalized likelihood",
+            scaled.consistency(A),
+            scaled.lower(A),
+            scaled.upper(A),
+            f"{_ANY_RULE}, at every level.",
+        ),
+        Row(
+            "Bayesian posterior",
+            None,
+            posterior,
+            posterior,
+            "None: it is the probability under the one prior Q.",
+        ),
+    ]
+
+
+def _glr(L: Likelihood, A: Hypothesis) -> Row:
+    return Row(
+        "generalized likelihood ratio", L.glr(A), None, None, "None: it is not a valid p-value in general."
+    )
+
+
+def _bernoulli_counts(L: Likelihood) -> dict[Symbol, list[int]] | None:
+    """The successes and failures for each parameter, if L is a constant times their usual powers on [0, 1]."""
+    regions = L.space.regions.values()
+    if L.space.simplices or L.space.is_symbolic or any(region.intervals != [(0, 1)] for region in regions):
+        return None
+    counts = {x: [0, 0] for x in L.parameters}
+    for base, exponent in factors(L.node)[1].items():
+        x, *others = base.variables
+        line, count = None if others else linear(base, x), whole_number(exponent)
+        if line is None or count is None or count < 0:
+            return None
+        root = (-line[0] / line[1]).rational()
+        if root is None or root not in (0, 1):
+            return None
+        counts[x][int(root)] += count
+    return counts
+
+
+def _bernoulli(L: Likelihood, A: Hypothesis, s: Value) -> list[Row]:
+    counts = _bernoulli_counts(L)
+    if counts is None or len(counts) > 2 or A.is_symbolic:
+        raise InputError("it needs whole counts of successes and failures in one or two Bernoulli samples.")
+    first, *second = (ImpreciseBeta(x, y, theta, s) for theta, (x, y) in counts.items())
+    model: Any = first * second[0] if second else first
+    upper, lower = model.upper(A), model.lower(A)
+    if not model.is_one_sided(A):
+        design = "fixed size for each sample" if second else "monotone stopping rule"
+        return [Row("imprecise beta", None, lower, upper, _NOT_ONE_SIDED.format(design))]
+    tests = _fisher(counts, model.larger(A)) if second else _one_sample_tests(first, A)
+    return [Row("imprecise beta", upper, lower, upper, model.guarantee), *tests]
+
+
+def _one_sample_tests(model: ImpreciseBeta, A: Hypothesis) -> Iterator[Row]:
+    region, x, y = region_of(model.space, A), model.successes, model.failures
+    if side := side_of(region, model.space.regions[model.theta].pieces[0]):
+        p, alternative = (region.low, "less") if side > 0 else (region.high, "greater")
+        promise = "A valid p-value if {0} was fixed in advance."
+        yield Row(
+            "binomial test",
+            binomial_test(x, x + y, p, alternative),
+            None,
+            None,
+            promise.format("the number of trials"),
+        )
+        if x > 0:
+            found = negative_binomial_test(x, y, p, alternative)
+            yield Row("negative binomial test", found, None, None, promise.format("the number of successes"))
+
+
+def _fisher(counts: dict[Symbol, list[int]], larger: Symbol | None) -> Iterator[Row]:
+    if larger is not None:
+        found = fisher_exact(list(counts.values()), "less" if larger == next(iter(counts)) else "greater")
+        yield Row(
+            "Fisher's exact test",
+            found,
+            None,
+            None,
+            "A valid p-value if both sample sizes were fixed in advance.",
+        )
+
+
+def _usual_psi(L: Likelihood) -> Node | None:
+    """The transformation that section 7 pairs with a likelihood of this form."""
+    (x, region), *others = L.space.regions.items()
+    if others or len(region.pieces) > 1 or L.constants:
+        return None
+    if _bernoulli_counts(L):
+        return call("log", Var(x) / (1 - Var(x)))
+    form = kernel(L.node, x, region.low, region.high) if region.high.is_infinite() else None
+    if type(form) is Normal and region.low.is_infinite():
+        return Var(x)
+    return call("log", Var(x)) if type(form) in (Gamma, Exponential) and region.low == 0 else None
+
+
+def _bounded_derivative(L: Likelihood, A: Hypothesis, psi: Any, c: Any) -> Row:
+    if psi is None:
+        if (usual := _usual_psi(L)) is None:
+            raise InputError("it needs one parameter, and psi= to name a monotone function of it.")
+        psi = expression_of(usual)
+    model = BoundedDerivative(L, psi, c)
+    promise = f"Here psi = {model.psi} and c = {model.c}. {DERIVATIVE_GUARANTEE}"
+    return Row("bounded derivative", upper := model.upper(A), model.lower(A), upper, promise)
