@@ -1,0 +1,43 @@
+"""The `exactlik` command. Nothing loads sympy or flint until a command needs a number."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+
+import exactlik as el
+
+from .arguments import parse
+from .output import BAD_INPUT, UNDECIDED, tell
+
+_INTERRUPTED, _BROKEN_PIPE = 130, 141  # what a shell reports for these signals
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Returns 0, or 1 if a checked number is wrong, 2 for bad input and 3 when undecided."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        options = parse(sys.argv[1:] if argv is None else list(argv))
+        from . import commands
+
+        with nullcontext() if options.seconds is None else el.budget(seconds=options.seconds):
+            status = int(getattr(commands, f"run_{options.command}")(options))
+        sys.stdout.flush()
+        return status
+    except SystemExit as stop:  # argparse has printed the help or its complaint
+        return int(stop.code or 0)
+    except el.InputError as error:
+        tell(f"error: {error}")
+        return BAD_INPUT
+    except el.Undecided as error:
+        tell(f"undecided: {error}")
+        return UNDECIDED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # else Python complains as it exits
+        return _BROKEN_PIPE

@@ -1,0 +1,150 @@
+"""The commands that start from typed models: `exactlik test` and `exactlik plan`."""
+
+from __future__ import annotations
+
+import io
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import exactlik as el
+
+from ..errors import ExactlikError, InputError
+from ..numbers import as_count
+from ..numbers.formatting import expression_text
+from ..numbers.precision import at_most
+from ..referee.cells import Style, absent
+from ..referee.grids import typed_values
+from ..report.table_files import write_whole
+from ..report.tables import Numeral, Table, numeral_or_label
+from .formulas import Formula
+from .models import parameters_of, read_distribution, read_q, read_space
+from .output import check_destination, chosen_format, emit, emit_table, status_of
+
+_NUMBERS = ("consistency", "lower", "upper")
+_PICTURES = ("png", "pdf", "svg")
+
+
+def _wrapped(lines: list[str]) -> str:
+    return "\n".join(
+        textwrap.fill(line, 80, subsequent_indent="  ", break_on_hyphens=False) for line in lines
+    )
+
+
+def _draw(L: Any, path: str) -> None:
+    from ..report.plots import new_axes
+
+    picture = io.BytesIO()
+    L.plot(new_axes(on_screen=False)).figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=150)
+    write_whole(path, picture.getvalue())
+
+
+def _derivations(row: Any, format: str) -> Iterator[tuple[str, str]]:
+    """The derivation of each of a method's numbers, once."""
+    seen: list[Any] = [None]
+    for name in _NUMBERS:
+        if not any((value := getattr(row, name)) is other for other in seen):
+            seen.append(value)
+            with suppress(el.Undecided):  # the table has already said so
+                found = value.explain()
+                yield name, getattr(found, format)() if format in ("markdown", "latex") else str(found)
+
+
+def weigh(options: Namespace) -> int:
+    """Every method's answer for one likelihood and hypothesis."""
+    format, style = chosen_format(options), Style(options.digits, options.style, options.outward)
+    check_destination(options.plot)
+    if options.plot and Path(options.plot).suffix[1:].lower() not in _PICTURES:
+        raise InputError(f"the name of the plot must end in .{', .'.join(_PICTURES)}, not {options.plot}")
+    parameters = parameters_of(space := read_space(options.space))
+    L = el.Likelihood(Formula(options.likelihood, "the likelihood", parameters).expression(), space)
+    A = Formula(options.hypothesis, "the hypothesis", parameters).condition()
+    methods = el.compare(L, A, read_q(options.q, parameters))
+    notes = [f"{method} is left out: {reason}" for method, reason in methods.omitted.items()]
+    if not methods.rows:
+        raise InputError(f"no method applies. {' '.join(notes)}")
+    rows, errors, steps = [], [], []
+    for method in methods.rows:
+        cells, error = style.cells({name: getattr(method, name) for name in _NUMBERS})
+        errors += [error] if error else []
+        derived = list(_derivations(method, format)) if options.explain else []
+        steps += [(f"{method.method}: {name}", text) for name, text in derived]
+        row = {"method": method.method, **cells}
+        if format in ("json", "csv"):
+            row |= {f"{name}_exact": _closed_form(getattr(method, name), cells[name]) for name in _NUMBERS}
+            row |= {"explanation": "\n\n".join(text for _, text in derived)} if options.explain else {}
+        rows.append(row if format == "text" else row | {"guarantee": method.guarantee})
+    if format == "text":
+        heading = _wrapped([str(L), f"Hypothesis: {options.hypothesis}"])
+        promises = _wrapped([*[f"{method.method}: {method.guarantee}" for method in methods.rows], *notes])
+        sections = [f"{title}\n{'=' * len(title)}\n{text}" for title, text in steps]
+        emit(
+            options,
+            "\n\n".join([heading, Table(rows).text(), *_exact_forms(methods, rows), promises, *sections]),
+        )
+    else:
+        heading = {"markdown": "## {}", "latex": r"\subsection*{{{}}}"}.get(format, "")
+        sections = [f"{heading.format(title)}\n\n{text}" for title, text in steps if heading]
+        emit_table(options, format, Table(rows), notes, sections)
+    if options.plot:
+        _draw(L, options.plot)
+    return status_of(errors)
+
+
+def _closed_form(value: Any, cell: Any, longest: int = 200) -> str | None:
+    """The closed form, where it is quickly found and short."""
+    with suppress(ExactlikError), at_most(0.2):
+        if (
+            isinstance(cell, Numeral)
+            and value.exact is not None
+            and len(text := expression_text(value.exact)) <= longest
+        ):
+            return numeral_or_label(text)
+    return None
+
+
+def _exact_forms(methods: Any, rows: list[dict[str, Any]]) -> list[str]:
+    forms = [
+        (row["method"], _closed_form(m.consistency, row["consistency"], 48))
+        for m, row in zip(methods.rows, rows)
+    ]
+    lines = [f"  {method}: {form}" for method, form in forms if form]
+    return ["\n".join(["Exact consistencies:", *lines])] if lines else []
+
+
+def plan(options: Namespace) -> int:
+    """The chances of each kind of evidence at the given sample sizes, and at those that meet the bounds."""
+    format, style = chosen_format(options), Style(options.digits, options.style, options.outward)
+    study = el.Plan(read_distribution(options.h1, "H1"), read_distribution(options.h2, "H2"), options.k)
+    sizes = [(as_count(n, "n"), "") for n in typed_values(options.n, "n")] if options.n else []
+    remarks = [f"{study}."]
+    if options.weak or options.misleading or not sizes:
+        weak = options.weak or "0.05"
+        found = study.sample_size(weak, options.misleading)
+        sizes += [(found.first, "first"), (found.holds_from, "holds_from")]
+        bounds = f"weak <= {weak}" + (
+            f" and misleading <= {options.misleading}" if options.misleading else ""
+        )
+        remarks.append(f"For {bounds} under both hypotheses, {found}.")
+    third = options.under not in (None, "1", "2")
+    truths = [read_distribution(options.under, "--under")] if third else list(map(int, options.under or "12"))
+    rows, errors = [], []
+    for n, role in sizes:
+        for truth in truths:
+            names = ("weak", "favours_1", "favours_2") if third else ("weak", "misleading", "strong")
+            try:
+                first, weak_chance, second = study.chances(n, truth)
+                order = (second, first) if not third and truth == 1 else (first, second)
+                cells, error = style.cells(dict(zip(names, (weak_chance, *order))))
+            except el.Undecided as undecided:
+                cells, error = dict.fromkeys(names, absent(undecided)), undecided
+            errors += [error] if error else []
+            rows.append(
+                {"n": n, "under": options.under if third else truth, **cells}
+                | ({"size": role} if role else {})
+            )
+    emit_table(options, format, Table(rows), [_wrapped(remarks)] if format == "text" else remarks)
+    return status_of(errors)

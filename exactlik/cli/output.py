@@ -1,0 +1,67 @@
+"""Where a command's results and messages go, and its exit status."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import ExactlikError, InputError
+from ..report.table_files import write_whole
+from ..report.tables import Table, format_of, printable
+
+SUCCESS, WRONG, BAD_INPUT, UNDECIDED = range(4)
+_ADVICE = {"budget(seconds=...)": "--seconds", " estimate() gives an unproved value.": ""}
+
+
+def tell(message: str) -> None:
+    """A message on standard error, so that it stays out of a table."""
+    for in_python, here in _ADVICE.items():
+        message = message.replace(in_python, here)
+    print(f"exactlik: {printable(message)}", file=sys.stderr)
+
+
+def check_destination(path: str | None) -> None:
+    """Refuse an impossible output file before the work, not after it."""
+    if path is not None and (Path(path).is_dir() or not Path(path).absolute().parent.is_dir()):
+        raise InputError(f"cannot write {path}: it must be a file in a folder that exists")
+
+
+def chosen_format(options: Namespace, default: str = "text") -> str:
+    check_destination(options.output)
+    if options.format is None and Path(options.output or "").suffix.lower() in (
+        ".xlsx",
+        ".xls",
+        ".tsv",
+        ".html",
+    ):
+        raise InputError(
+            f"cannot write the format that {options.output} implies; use .csv, .json, .md or .tex"
+        )
+    return str(options.format or format_of(options.output or "") or default)
+
+
+def emit(options: Namespace, text: str) -> None:
+    if options.output is None:
+        print(text)
+    else:
+        write_whole(options.output, (text + "\n").encode(errors="backslashreplace"))
+
+
+def emit_table(
+    options: Namespace, format: str, table: Table, remarks: Iterable[str] = (), sections: Iterable[str] = ()
+) -> None:
+    """Remarks follow a table in text. In the other formats they go to standard error."""
+    emit(options, "\n\n".join([table.render(format), *(remarks if format == "text" else ()), *sections]))
+    for remark in () if format == "text" else remarks:
+        tell(remark)
+
+
+def status_of(errors: Iterable[ExactlikError]) -> int:
+    """The status for a table with gaps, after naming the first cause."""
+    found = sorted(errors, key=lambda error: not isinstance(error, InputError))
+    if not found:
+        return SUCCESS
+    tell(f"{len(found)} of the rows {'is' if len(found) == 1 else 'are'} incomplete: {found[0]}")
+    return BAD_INPUT if isinstance(found[0], InputError) else UNDECIDED

@@ -1,0 +1,123 @@
+"""Calling another program's function with a quantity's inputs, and reading what it returns."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..errors import InputError
+from ..numbers import Region
+from .claims import Claim, returned_claim
+from .registry import Input, Inputs, Quantity, simplified
+
+_KINDS = inspect.Parameter
+_TABLE = ("a", "b", "c", "d")
+
+
+class Caller:
+    """Matches parameters to inputs by name, and other required parameters by position."""
+
+    def __init__(self, function: Callable[..., Any], quantity: Quantity, only: Sequence[str]) -> None:
+        self.function, self.quantity, self.only = function, quantity, only
+        self.positional: list[str] = []
+        self.keywords: dict[str, str] = {}
+        self.complemented: set[str] = set()  # inputs that the function takes as one minus their value
+        try:
+            parameters = list(inspect.signature(function).parameters.values())
+        except ValueError:  # compiled code may have no signature
+            parameters = [_KINDS("inputs", _KINDS.VAR_POSITIONAL)]
+        self._match(parameters)
+
+    def _named(self, name: str) -> str | None:
+        if simplified(name) == "table" and tuple(c.name for c in self.quantity.inputs[:4]) == _TABLE:
+            return "table"
+        if column := self.quantity.complemented(name):
+            self.complemented.add(column.name)
+            return column.name
+        found = self.quantity.column(name)
+        return found.name if isinstance(found, Input) else None
+
+    def _match(self, parameters: list[inspect.Parameter]) -> None:
+        plain = [each for each in parameters if each.kind not in (_KINDS.VAR_POSITIONAL, _KINDS.VAR_KEYWORD)]
+        named = {each.name: self._named(each.name) for each in plain}
+        taken = [*named.values(), *(_TABLE if "table" in named.values() else ())]
+        if twice := [name for name in taken if name and taken.count(name) > 1]:
+            raise InputError(f"two of the function's parameters could be {twice[0]}; wrap it in a lambda")
+        free = [column for column in self.quantity.inputs if column.name not in taken]
+        for each in plain:
+            name = named[each.name]
+            if name is None and each.default is _KINDS.empty:
+                if not free:
+                    names = ", ".join(column.name for column in self.quantity.inputs)
+                    raise InputError(
+                        f"the function needs {each.name}, but {self.quantity.name} has only {names}"
+                    )
+                name = free.pop(0).name
+            if name and each.kind is _KINDS.POSITIONAL_ONLY:
+                self.positional.append(name)
+            elif name:
+                self.keywords[each.name] = name
+        if not plain and parameters:  # a bare *args or **kwargs gets all but the choices
+            names_left = [column.name for column in free if not column.choices]
+            if parameters[0].kind is _KINDS.VAR_POSITIONAL:
+                self.positional = names_left
+            else:
+                self.keywords = dict(zip(names_left, names_left))
+
+    @property
+    def unused(self) -> list[Input]:
+        """The inputs that the function does not take."""
+        taken = {*self.positional, *self.keywords.values()}
+        return [
+            c
+            for c in self.quantity.inputs
+            if c.name not in taken and not ("table" in taken and c.name in _TABLE)
+        ]
+
+    def call(self, inputs: Inputs) -> Any:
+        def argument(name: str) -> Any:
+            if name == "table":
+                return [[inputs["a"], inputs["b"]], [inputs["c"], inputs["d"]]]
+            if name in self.complemented:
+                return 1 - inputs[name]
+            return int(inputs[name]) if name == "under" else inputs[name]
+
+        keywords = {parameter: argument(name) for parameter, name in self.keywords.items()}
+        return self.function(*map(argument, self.positional), **keywords)
+
+    @property
+    def results(self) -> list[str]:
+        return [result.name for result in self.quantity.results if result.name in self.only or not self.only]
+
+    def claims(self, returned: Any) -> dict[str, Claim]:
+        """A number, a sequence in the order of the results, or a mapping or object that names them."""
+        names = self.results
+        if isinstance(returned, Region):
+            returned = {"low": returned.low, "high": returned.high}
+        fields = returned if isinstance(returned, Mapping) else _attributes(returned, self.quantity)
+        parts = {
+            column.name: part for key, part in fields.items() if (column := self.quantity.column(str(key)))
+        }
+        if not parts.keys() >= set(names):
+            if returned is None:
+                return dict.fromkeys(names, Claim("None", None))
+            several = (
+                hasattr(returned, "__len__")
+                and getattr(returned, "ndim", 1)
+                and not isinstance(returned, str)
+            )
+            listed = list(returned) if several and not isinstance(returned, Mapping) else [returned]
+            order = [result.name for result in self.quantity.results] if len(listed) > len(names) else names
+            if len(listed) != len(order) or isinstance(returned, Mapping):
+                raise InputError(
+                    f"the function must return {', '.join(names)}, but it returned {returned!r:.60}; "
+                    "only=[...] checks some of the results"
+                )
+            parts = dict(zip(order, listed))
+        return {name: returned_claim(parts[name]) for name in names}
+
+
+def _attributes(returned: Any, quantity: Quantity) -> dict[str, Any]:
+    names = [name for result in quantity.results for name in (*result.aliases, result.name)]
+    return {name: getattr(returned, name) for name in names if not callable(getattr(returned, name, len))}

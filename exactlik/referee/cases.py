@@ -1,0 +1,66 @@
+"""Seeded inputs for a quantity: hard ones first, then ordinary ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+
+from ..errors import InputError
+from .registry import HardCase, Inputs, Quantity
+
+MAX_CASES = 1_000_000
+
+
+def completed(quantity: Quantity, given: Inputs, rng: Random) -> Inputs:
+    """The given inputs, with the others drawn. Counts are ints, and other numbers are doubles."""
+    drawn = {column.name: given[column.name] for column in quantity.inputs if column.name in given}
+    # A bound is drawn before the count that it limits, and data before a hypothesis near them.
+    bounds = {column.at_most for column in quantity.inputs}
+    for column in sorted(quantity.inputs, key=lambda column: column.name not in bounds):
+        if column.name not in drawn:
+            drawn[column.name] = column.draw(rng, drawn)
+    return {
+        column.name: drawn[column.name] if column.is_whole or column.choices else float(drawn[column.name])
+        for column in quantity.inputs
+    }
+
+
+def size_of(quantity: Quantity, inputs: Inputs) -> int:
+    return max([inputs[column.name] for column in quantity.inputs if column.is_whole], default=0)
+
+
+def generated(
+    quantity: Quantity, count: int, seed: int, max_n: int | None, fixed: Inputs
+) -> Iterator[HardCase]:
+    """Every hard case and `count` ordinary ones, less repeats and those with a count above `max_n`."""
+    if type(count) is not int or not 0 <= count <= MAX_CASES:
+        raise InputError(f"count must be a whole number from 0 to {MAX_CASES}, not {count!r}")
+    if max_n is not None and not (isinstance(max_n, int | float) and max_n >= 1):
+        raise InputError(f"max_n must be a number of at least 1, not {max_n!r}")
+    rng, seen = Random(f"{quantity.name} {seed}"), set()
+    extremes = [(why, {column.name: value}) for column in quantity.inputs for why, value in column.hard]
+    hard = [*quantity.hard, *extremes]
+    for column in quantity.inputs:
+        if column.choices:  # a hard case is hard in only some directions, so try each
+            hard = [(why, {column.name: choice} | given) for why, given in hard for choice in column.choices]
+    for why, given in [*hard, *[("ordinary", {})] * count]:
+        inputs = completed(quantity, given | fixed, rng)
+        fits = size_of(quantity, inputs) <= (max_n or quantity.largest) and not quantity.conflict(inputs)
+        if fits and (key := tuple(inputs.values())) not in seen:
+            seen.add(key)
+            yield why, inputs
+
+
+def smaller(quantity: Quantity, inputs: Inputs, fixed: Inputs) -> Iterator[Inputs]:
+    """Inputs with smaller counts, boldest first, for shrinking a failure."""
+    counts = [column for column in quantity.inputs if column.is_whole and column.name not in fixed]
+    for group in [counts, *[[column] for column in counts]]:
+        for share in (1, 2, 4, 16, 64, 10**19):
+            less = {
+                column.name: max(
+                    int(column.kind == "size"), inputs[column.name] - 1 - (inputs[column.name] - 1) // share
+                )
+                for column in group
+            }
+            if (candidate := inputs | less) != inputs and not quantity.conflict(candidate):
+                yield candidate

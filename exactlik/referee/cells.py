@@ -1,0 +1,118 @@
+"""Values as the cells of a table."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from flint import fmpq
+
+from ..errors import ExactlikError, InputError, Undecided
+from ..numbers import Exact, Region, Value, as_value
+from ..numbers.formatting import format_value
+from ..numbers.inputs import operand
+from ..numbers.precision import bits_for
+from ..numbers.rounding import Mode
+from ..report.tables import Absent, Cell, Numeral, numeral_or_label
+
+STYLES = ("figures", "decimals", "fractions")
+UNDECIDED, UNDEFINED = Absent("undecided"), Absent("undefined")
+_OUTWARD: dict[str, Mode] = {"low": "floor", "lower": "floor", "high": "ceiling", "upper": "ceiling"}
+
+
+def given_number(number: fmpq) -> int | Numeral:
+    """A fraction with nothing lost: an int, a decimal that ends, or a ratio."""
+    if number.q == 1 and number.height_bits() < 1000:
+        return int(number.p)
+    places = number.q.bit_length()
+    if (number * fmpq(10) ** places).q != 1 or number.q == 1:
+        return Numeral(number)
+    return Numeral(format_value(Exact(number), f".{places}f").rstrip("0"))
+
+
+def given_cell(given: Any) -> Cell:
+    """An input, shown as the user gave it."""
+    if isinstance(given, numbers.Integral) and not isinstance(given, bool):
+        return given_number(fmpq(int(given)))
+    if isinstance(given, Value):
+        return given_number(given.number) if type(given) is Exact else str(given)
+    return numeral_or_label(str(given))
+
+
+def absent(error: ExactlikError) -> Absent:
+    return UNDECIDED if isinstance(error, Undecided) else UNDEFINED
+
+
+@dataclass(frozen=True)
+class Style:
+    """How results are rounded. With "fractions", a value not known to be one gets significant figures."""
+
+    digits: int = 6
+    style: str = "figures"
+    outward: bool = False
+
+    def __post_init__(self) -> None:
+        if self.style not in STYLES:
+            raise InputError(f"style must be one of {', '.join(STYLES)}, not {self.style!r}")
+        if (self.style, self.digits) != ("decimals", 0):
+            bits_for(self.digits)
+
+    def number(self, value: Value, name: str = "") -> Numeral:
+        """Correctly rounded; on request outwards, if the column's name says that it is a limit."""
+        if self.style == "fractions" and (fraction := value.rational()) is not None:
+            return Numeral(fraction)
+        mode = _OUTWARD.get(name.rpartition("_")[2], "nearest") if self.outward else "nearest"
+        if self.style == "decimals":
+            return Numeral(format_value(value, f".{self.digits}f", mode))
+        text = format_value(value, f"#.{self.digits}g", mode)
+        return Numeral(text if text.strip("0.") else "0")
+
+    def cell(self, name: str, result: Any) -> Cell:
+        if result is None:
+            return None
+        if isinstance(result, Region):
+            return result.written(lambda end: self.number(end, _end_name(result, end)))
+        # A float has no proved digits to round, so it is shown as it is.
+        unproved = isinstance(result, float | str | numbers.Integral) or (hasattr(result, "dtype"))
+        if unproved or type(result).__name__ == "mpf" or operand(result) is None:
+            return given_cell(result)
+        return self.number(as_value(result), name)
+
+    def cells(self, results: Mapping[str, Any]) -> tuple[dict[str, Cell], ExactlikError | None]:
+        """A cell for each result, and the first error. A failure in one cell does not lose the others."""
+        row: dict[str, Cell] = {}
+        errors = []
+        for name, result in results.items():
+            try:
+                row[name] = self.cell(name, result)
+            except ExactlikError as error:
+                row[name] = absent(error)
+                errors.append(error)
+        return row, errors[0] if errors else None
+
+
+def _end_name(region: Region, end: Value) -> str:
+    piece = next(piece for piece in region.pieces if end is piece.low or end is piece.high)
+    return "point" if piece.is_point else "low" if end is piece.low else "high"
+
+
+def flattened(result: Any, name: str = "") -> dict[str, Any]:
+    """What a function returned, as named columns. An interval becomes `low` and `high`."""
+    parts: Iterable[tuple[Any, Any]]
+    if isinstance(result, Region):
+        if len(result.pieces) != 1:
+            return {name or "set": result}
+        parts = zip(("low", "high"), result.intervals[0])
+    elif isinstance(result, Mapping):
+        parts = result.items()
+    elif all(isinstance(getattr(result, side, None), Value) for side in ("lower", "upper")):
+        parts = [("lower", result.lower), ("upper", result.upper)]
+    elif isinstance(result, tuple | list):
+        default = [f"{'' if name else 'value'}{k}" for k in range(1, len(result) + 1)]
+        parts = zip(getattr(result, "_fields", default), result)
+    else:
+        return {name or "value": result}
+    prefix = f"{name}_" if name else ""
+    return {column: leaf for key, part in parts for column, leaf in flattened(part, f"{prefix}{key}").items()}

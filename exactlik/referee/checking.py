@@ -1,0 +1,218 @@
+"""`verify`: another program's numbers, from a file or a function, against proved values."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+from ..errors import ExactlikError, InputError, Undecided
+from .calling import Caller
+from .cases import generated, size_of, smaller
+from .catalogue import lookup
+from .claims import Claim, exact_double, is_not_a_number, plain_number, written_claim
+from .layout import Record, read_layout
+from .registry import HardCase, Input, Inputs, Quantity
+from .summary import Row, Verification
+from .sweeps import read_inputs
+from .verdicts import INVALID, UNDECIDED, WRONG, Check, Rules, judge_row
+from .work import each
+
+# What a numerical function raises when it fails on its input. Anything else is a fault in the set-up.
+_FAILURES = (ArithmeticError, ValueError, TypeError, LookupError, RuntimeError, AssertionError, MemoryError, Warning,
+             ExactlikError)  # fmt: skip
+_SHRINKING_CALLS, _SHRINKING_SECONDS = 400, 5
+
+
+def _read_cell(quantity: Quantity, name: str, header: str, text: str, mark: str | None) -> Any:
+    """An input's exact value, or a result's claim."""
+    column = quantity.column(name)
+    if (
+        re.search(r"(?<![\d\s])\s*%", header)
+        and text
+        and not text.endswith("%")
+        and not is_not_a_number(text)
+    ):
+        text += "%"  # the header says that the column is in percent
+    if not isinstance(column, Input):
+        return written_claim(text, mark)
+    if column.choices:
+        return column.read(text)
+    if is_not_a_number(text):
+        raise InputError(f"the input is {text or 'empty'}, where a number is needed")
+    number = column.read(plain_number(text, mark, column.is_whole))
+    return 1 - number if quantity.complemented(header) else number
+
+
+def _judge_record(
+    name: str, headers: Mapping[str, str], mark: str | None, fixed: Inputs, rules: Rules, record: Record
+) -> Row:
+    quantity, read, faults = lookup(name), dict(fixed), []
+    for column, text in record.cells.items():
+        try:
+            read[column] = _read_cell(quantity, column, headers[column], text, mark)
+        except InputError as error:
+            faults.append(Check(headers[column], text, INVALID, str(error)))
+    shown = {
+        c.name: read.get(c.name, record.cells.get(c.name, "")) for c in quantity.inputs if c.name in headers
+    }
+    if record.damage or faults:
+        return Row(record.number, shown, faults or [Check("", "", INVALID, record.damage or "")])
+    claims = {column: claim for column, claim in read.items() if isinstance(claim, Claim)}
+    return Row(
+        record.number,
+        shown,
+        judge_row(quantity, read, claims, rules, functools.partial(read_inputs, quantity)),
+    )
+
+
+def doubles(quantity: Quantity, given: Mapping[str, Any]) -> Inputs:
+    """The inputs as a function receives them: ints, doubles and words."""
+    found = {}
+    for name, value in quantity.named(given).items():
+        column = quantity.input(name)
+        read = column.read(exact_double(value) if isinstance(value, float) and value == value else value)
+        found[name] = read if column.is_whole or column.choices else float(read)
+    return found
+
+
+def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
+    (why, inputs), quantity = case, caller.quantity
+
+    def as_received(inputs: Inputs) -> Inputs:
+        exact = {name: exact_double(x) if isinstance(x, float) else x for name, x in inputs.items()}
+        return read_inputs(
+            quantity, exact | {name: 1 - exact_double(1 - inputs[name]) for name in caller.complemented}
+        )
+
+    try:
+        returned, crash = caller.call(inputs), None
+    except _FAILURES as error:
+        returned, crash = None, f"it raised {type(error).__name__}: {error}"
+    checks = judge_row(quantity, inputs, caller.claims(returned), rules, as_received)
+    if crash:
+        checks = [c._replace(given="error", reason=crash) if c.verdict == WRONG else c for c in checks]
+    return Row(why, inputs, checks)
+
+
+def _smallest(caller: Caller, rules: Rules, rows: Sequence[Row], fixed: Inputs) -> Row | None:
+    """The failure with the smallest counts, shrunk for as long as it still fails."""
+    failed = [row for row in rows if row.verdict == WRONG]
+    best = min(failed, key=lambda row: size_of(caller.quantity, row.inputs), default=None)
+    calls, deadline = _SHRINKING_CALLS, time.monotonic() + _SHRINKING_SECONDS
+    while best is not None:
+        for inputs in smaller(caller.quantity, best.inputs, fixed):
+            if (calls := calls - 1) < 0 or time.monotonic() > deadline:
+                return best
+            if (row := _judge_call(caller, rules, ("shrunk", inputs))).verdict == WRONG:
+                best = row
+                break
+        else:
+            return best
+    return None
+
+
+def _own_cases(quantity: Quantity, cases: Iterable[Any], fixed: Inputs) -> list[HardCase]:
+    found = []
+    names = [column.name for column in quantity.inputs if column.name not in fixed]
+    for case in cases:
+        if not isinstance(case, Mapping) and not (isinstance(case, Sequence) and len(case) <= len(names)):
+            raise InputError(f"each case must be a dict or a tuple of {', '.join(names)}, not {case!r:.60}")
+        given = quantity.named(case) if isinstance(case, Mapping) else dict(zip(names, case))
+        if clash := given.keys() & fixed.keys():
+            raise InputError(
+                f"a case sets {', '.join(clash)}, which is fixed or is not taken by the function"
+            )
+        inputs = {column.name: (fixed | given).get(column.name, column.default) for column in quantity.inputs}
+        found.append(("given", doubles(quantity, inputs)))
+    return found
+
+
+def _result_names(quantity: Quantity, names: Iterable[str]) -> list[str]:
+    columns = {name: quantity.column(name) for name in ([names] if isinstance(names, str) else names)}
+    if unknown := [name for name, column in columns.items() if column not in quantity.results]:
+        known = ", ".join(result.name for result in quantity.results)
+        raise InputError(f"{quantity.name} has no result {unknown[0]!r}; its results are {known}")
+    return [column.name for column in columns.values() if column]
+
+
+def verify(
+    source: Callable[..., Any] | str | os.PathLike[str],
+    quantity: str,
+    fixed: Mapping[str, Any] | None = None,
+    /,
+    *,
+    rtol: Any = "1e-10",
+    rounding: str = "nearest",
+    digits: int = 17,
+    only: Iterable[str] = (),
+    cases: Iterable[Any] | None = None,
+    count: int = 100,
+    seed: int = 0,
+    max_n: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    executor: Executor | None = None,
+    jobs: int = 1,
+    progress: bool | None = None,
+    **settings: Any,
+) -> Verification:
+    """Judge a function, or a CSV, TSV, JSON or xlsx file, against a named quantity.
+
+    A number passes if it is correctly rounded or within `rtol`. A function gets the hard inputs and
+    `count` ordinary ones, or your own `cases`, and is compared at the very doubles that it received.
+    Other keywords fix an input, as `alpha=0.01` does. `columns`, `sheet` and `decimal` are for files.
+
+    >>> verify(lambda x, n: (x / (n + 1), (x + 1) / (n + 1)), "imprecise-dirichlet").passed
+    True
+    """
+    chosen, rules = lookup(quantity), Rules.read(rtol, rounding, digits)
+    given, wanted = chosen.named({**(fixed or {}), **settings}), _result_names(chosen, only)
+    if callable(source):
+        caller = Caller(source, chosen, wanted)
+        unused = {column.name: column.default for column in caller.unused if column.name not in given}
+        if missing := [name for name, default in unused.items() if default is None]:
+            raise InputError(
+                f"the function does not take {', '.join(missing)}; fix it, as in {missing[0]}=..."
+            )
+        held = doubles(chosen, unused | given)
+        todo = (
+            list(generated(chosen, count, seed, max_n, held))
+            if cases is None
+            else _own_cases(chosen, cases, held)
+        )
+        if not todo:
+            raise InputError("there are no cases to run")
+        rows = list(each(functools.partial(_judge_call, caller, rules), todo, None, 1, progress))
+        notes = [
+            f"The function does not take {name}, so {name} = {unused[name]} was used." for name in unused
+        ]
+        return Verification(chosen.name, rows, notes, _smallest(caller, rules, rows, held))
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"verify takes a function or a file's path, not {type(source).__name__}")
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal must be '.' or ',', not {decimal!r}")
+    known = {name: chosen.column(name) for name in columns or {}}
+    renamed = {(known[name] or chosen.input(name)).name: header for name, header in (columns or {}).items()}
+    read = {name: chosen.input(name).read(value) for name, value in given.items()}
+    layout = read_layout(source, chosen, read, renamed, wanted, sheet)
+    job = functools.partial(_judge_record, chosen.name, layout.headers, decimal or layout.mark, read, rules)
+    return Verification(chosen.name, list(each(job, layout.records, executor, jobs, progress)), layout.notes)
+
+
+def assert_correct(source: Any, quantity: str, /, **options: Any) -> Verification:
+    """`verify` for pytest: an `AssertionError` that lists the worst numbers, unless all pass.
+
+    >>> _ = assert_correct(lambda x, n: (x / (n + 1), (x + 1) / (n + 1)), "imprecise-dirichlet", count=10)
+    """
+    __tracebackhide__ = True
+    found = verify(source, quantity, **options)
+    for verdict, error in ((WRONG, AssertionError), (INVALID, InputError), (UNDECIDED, Undecided)):
+        if found.counts[verdict]:
+            raise error(found.summary())
+    return found

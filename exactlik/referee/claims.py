@@ -1,0 +1,133 @@
+"""What another program says that a number is: read from its text, or taken exactly from an object."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from ..errors import InputError
+from ..numbers import INFINITY, Exact, Value, as_value
+
+_NOT_NUMBERS = re.compile(
+    r"[-+]?(nan.*|na|na_\w+_|n/a|<na>|none|null|nil|missing|undefined|#[a-z/0]+[!?]?|err:\d+|[-.\u2013\u2014])?"
+)
+_DECIMAL = re.compile(r"[-+]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([-+]?\d{1,17}))?", re.ASCII)
+_EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d{mark}]\d*)?") for mark in ".,"}
+_SPACED_GROUP = re.compile(r"(?<=\d)[ _'\u00a0\u2009\u202f\u2019](?=\d{3}(?!\d))")
+_TIMES_TEN = re.compile(r"(?<=[\d.])(?:d|\s*[x\u00d7*]\s*10\^|\*\^)\{?([-+]?\d+)\}?$")
+_SYMBOLS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{INFINITY}": "inf", "\u2264": "<", "\u2265": ">"})
+
+
+class Claim(NamedTuple):
+    """`value` is None for NaN and the like. It would be a correct rounding of anything from
+    `value - inner` to `value + outer`, where "outer" is the side away from zero."""
+
+    text: str
+    value: Value | None
+    figures: int = 17
+    inner: Value | None = None
+    outer: Value | None = None
+    bound: int = 0  # -1 for "< 0.001", 1 for "> 0.999"
+    is_double: bool = False
+    is_rounded: bool = False  # whether it is a decimal, which stands for a rounding
+
+
+def is_not_a_number(text: str) -> bool:
+    return bool(_NOT_NUMBERS.fullmatch(text.casefold()))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The point or comma, if the cells that can be read only one way all agree on it."""
+    marks = set()
+    for cell in cells:
+        if not _EITHER_MARK.fullmatch(cell) and (found := re.findall(r"[.,](?=\d)", cell)):
+            repeated = len(found) > 1 and found[0] == found[-1]
+            marks.add({".": ",", ",": "."}[found[0]] if repeated else found[-1])
+    return marks.pop() if len(marks) == 1 else None
+
+
+def plain_number(text: str, mark: str | None, whole: bool = False) -> str:
+    """The number with a decimal point, no grouping and an `e` exponent. Never guesses at 1,234 or 1.234.
+
+    >>> [plain_number(text, ",") for text in ("0,05", "10.089", "1 000", "2,5%", "1,5D-3")]
+    ['0.05', '10089', '1000', '2.5e-2', '1.5e-3']
+    """
+    text = _TIMES_TEN.sub(r"e\1", _SPACED_GROUP.sub("", text.casefold().translate(_SYMBOLS)))
+    if percent := text.endswith("%"):
+        text = text[:-1].rstrip()
+    if _EITHER_MARK.fullmatch(text):
+        if whole and not text.endswith("000"):
+            return text[:-4] + text[-3:]
+        if mark is None:
+            raise InputError(f"{text} could be a decimal or have a thousands separator; give --decimal")
+        text = text if mark in text else text[:-4] + text[-3:]
+    else:
+        for separator, grouped in _GROUPED.items():
+            text = text.replace(separator, "") if grouped.fullmatch(text) else text
+    text = text.replace(",", ".")
+    if percent and (match := _DECIMAL.fullmatch(text)):
+        return f"{text.partition('e')[0]}e{int(match[3] or 0) - 2}"
+    return text + "%" * percent
+
+
+def written_claim(text: str, mark: str | None = ".") -> Claim:
+    """A decimal claims to be rounded at its last digit. A fraction, 0 and 0.0 claim to be exact."""
+    if is_not_a_number(text):
+        return Claim(text, None)
+    sign, rest = re.findall(r"(?s)^(?:([<>])=?\s*)?(.*)", text.translate(_SYMBOLS))[0]
+    plain = plain_number(rest, mark)
+    try:
+        value = as_value(plain)
+    except InputError:
+        raise InputError(f"{text!r:.40} is not a number") from None
+    match = _DECIMAL.fullmatch(plain)
+    if sign or not match:
+        return Claim(text, value, bound={"<": -1, "": 0, ">": 1}[sign])
+    whole, decimals, exponent = match.groups("")
+    figures = (whole + decimals).lstrip("0")
+    if not figures and (len(decimals) < 2 or (exponent and "%" not in text)):
+        return Claim(text, value)
+    last = int(exponent or 0) - len(decimals)
+    # In 1.0e-3 the digits are significant figures, and just below a power of ten those are ten times finer.
+    finer = bool(exponent) and "%" not in text and figures.rstrip("0") == "1"
+    halves = as_value(f"5e{last - 1 - finer}"), as_value(f"5e{last - 1}")
+    return Claim(text, value, len(figures), *halves, is_rounded=True)
+
+
+def exact_double(number: float) -> Value:
+    return (
+        INFINITY * (1 if number > 0 else -1)
+        if math.isinf(number)
+        else Exact(fmpq(*number.as_integer_ratio()))
+    )
+
+
+def returned_claim(number: Any) -> Claim:
+    """What a function returned. A double claims only to be the nearest double."""
+    if hasattr(number, "dtype") and getattr(number, "size", 0) == 1:
+        number = number.item()
+    if number is None or isinstance(number, str):
+        return written_claim(str(number).strip())
+    if isinstance(number, float):
+        if math.isnan(number):
+            return Claim("nan", None)
+        if math.isinf(number):
+            return Claim(repr(number), exact_double(number), is_double=True)
+        below = abs(number) - math.nextafter(abs(number), 0) or math.ulp(0.0)
+        halves = exact_double(below) / 2, exact_double(math.ulp(number)) / 2
+        return Claim(repr(number), exact_double(number), 17, *halves, is_double=True)
+    if isinstance(number, Decimal) or hasattr(number, "_mpf_"):
+        if number != number or is_not_a_number(str(number)):
+            return Claim("nan", None)
+        return Claim(str(number), as_value(number, observed=True), max(17, len(str(number))))
+    if isinstance(number, numbers.Real) and not isinstance(number, numbers.Rational):  # numpy's long double
+        return returned_claim(float(number))
+    value = as_value(number, "what the function returns", observed=True)
+    return Claim(str(number) if type(number) is int else f"{value:.17g}", value)

@@ -1,0 +1,195 @@
+"""CSV, TSV, JSON and xlsx files as numbered rows of text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+import re
+import sys
+import warnings
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 1_000_000
+Line = tuple[int, list[str]]  # a row's number as its user sees it, and its cells
+_DELIMITERS = ",;\t| "
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+
+
+class Sheet(NamedTuple):
+    """One way to read the file as a grid. `mark` is the decimal mark, where the format fixes it."""
+
+    name: str
+    lines: Callable[[], Iterator[Line]]
+    mark: str | None = None
+    is_text: bool = False  # whether the rows are split from lines, so that a wrong length means damage
+
+
+def sheets(path: str | os.PathLike[str]) -> list[Sheet]:
+    """The grids that the file might hold: one for each worksheet, JSON list or delimiter. "-" is standard input."""
+    try:
+        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    _check_size(len(content))
+    if content.startswith(b"PK\x03\x04"):
+        return _worksheets(content)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("this is an old or encrypted Excel file; save it as xlsx or CSV")
+    from charset_normalizer import from_bytes
+
+    # Its test for garbled text is off: columns of digits and punctuation can trip it.
+    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
+    if decoded is None or "\0" in (text := str(decoded).lstrip("\ufeff")):
+        raise InputError(f"{path} is not a CSV, TSV, JSON or xlsx file")
+    if not text.strip():
+        raise InputError(f"{path} is empty")
+    if Path(path).suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(
+        r'\s*(\{\s*"|\[\s*[\[{])', text
+    ):
+        return _json_sheets(text)
+    return [Sheet("", _splitter(text, delimiter), is_text=True) for delimiter in _DELIMITERS]
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"the file holds more than the limit of {MAX_BYTES // 10**6} MB")
+
+
+def _splitter(text: str, delimiter: str) -> Callable[[], Iterator[Line]]:
+    def lines() -> Iterator[Line]:
+        source = io.StringIO(text, newline=None)
+        reader = csv.reader(
+            map(str.strip, source) if delimiter == " " else source, delimiter=delimiter, skipinitialspace=True
+        )
+        start = 1
+        try:
+            for cells in reader:
+                if any(
+                    cell.count("\n") and cell.count(delimiter) >= 2 * cell.count("\n") + 2 for cell in cells
+                ):
+                    raise InputError(f"row {start}: a quotation mark is not closed, and swallows later rows")
+                yield start, [cell.strip() for cell in cells]
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(f"row {start}: {error}") from None
+
+    return lines
+
+
+def _worksheets(content: bytes) -> list[Sheet]:
+    import openpyxl
+
+    damage = (
+        zipfile.BadZipFile,
+        zlib.error,
+        KeyError,
+        IndexError,
+        SyntaxError,
+        OSError,
+        ValueError,
+        TypeError,
+        EOFError,
+    )
+    try:
+        _check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()))
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it skips
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            grids = {}
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # some writers record too small a size
+                rows = enumerate(sheet.iter_rows(values_only=True), 1)
+                grids[sheet.title] = [(number, list(map(_text, row))) for number, row in rows if row]
+    except damage as error:
+        raise InputError(f"cannot read the file as xlsx: {error}") from None
+    return [Sheet(name, lines.__iter__, ".") for name, lines in grids.items()]
+
+
+def _text(cell: Any) -> str:
+    """A spreadsheet's numbers are doubles, and each means the shortest decimal that prints as it."""
+    return "" if cell is None else str(cell).strip()
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        names = [name for name, _ in pairs]
+        raise InputError(f"an object has the key {next(n for n in names if names.count(n) > 1)!r:.40} twice")
+    return found
+
+
+def _json_sheets(text: str) -> list[Sheet]:
+    decoder = json.JSONDecoder(
+        parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_unique_keys
+    )
+    documents, end, word = [], 0, re.compile(r"\S")
+    try:
+        while start := word.search(text, end):  # one document, or one on each line
+            document, end = decoder.raw_decode(text, start.start())
+            documents.append(document)
+        grids = dict(_grids(documents[0] if len(documents) == 1 else documents, ""))
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    return [Sheet(name, lines.__iter__, ".") for name, lines in grids.items()]
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """Nested objects opened up; R's one-element lists unwrapped."""
+    pairs = []
+    for name, held in record.items():
+        held = held[0] if isinstance(held, list) and len(held) == 1 else held
+        pairs += _flat(held).items() if isinstance(held, dict) else [(name, held)]
+    return _unique_keys(pairs)
+
+
+def _numbered(header: list[Any], rows: Any) -> list[Line]:
+    return [(number, list(map(_text, row))) for number, row in enumerate([header, *rows])]
+
+
+def _grids(held: Any, name: str) -> Iterator[tuple[str, list[Line]]]:
+    """Each table in a JSON document: records, rows under a header, or columns."""
+    if isinstance(held, list) and held and all(isinstance(row, list) for row in held):
+        yield name, _numbered(held[0], held[1:])
+    elif isinstance(held, list) and any(isinstance(row, dict) for row in held):
+        if stray := [number for number, row in enumerate(held, 1) if not isinstance(row, dict)]:
+            raise InputError(f"row {stray[0]} is not an object, as the others are")
+        records = list(map(_flat, held))
+        header = list(dict.fromkeys(key for record in records for key in record))
+        yield name, _numbered(header, ([record.get(key) for key in header] for record in records))
+    elif isinstance(held, dict):
+        if held.get("format") == "exactlik-vectors" and held.get("version") != "1":
+            raise InputError(
+                f"these vectors have version {held.get('version')}; this exactlik reads version 1"
+            )
+        parts = list(held.values())
+        if isinstance(held.get("columns"), list) and isinstance(held.get("data"), list):
+            yield from _grids([held["columns"], *held["data"]], name)
+        elif parts and all(isinstance(part, list) and not any(map(_is_nested, part)) for part in parts):
+            if len(set(map(len, parts))) > 1:
+                raise InputError(f"the columns {', '.join(held):.80} differ in length")
+            yield name, _numbered(list(held), zip(*parts))
+        elif parts and all(
+            isinstance(part, dict) and not any(map(_is_nested, part.values())) for part in parts
+        ):
+            keys = list(dict.fromkeys(key for part in parts for key in part))
+            yield name, _numbered(list(held), ([part.get(key) for part in parts] for key in keys))
+            yield f"{name} by key", _numbered(keys, ([part.get(key) for key in keys] for part in parts))
+        elif not any(map(_is_nested, parts)):
+            yield from _grids([held], name)
+        else:
+            for key, part in held.items():
+                yield from _grids(part, key)
+
+
+def _is_nested(held: Any) -> bool:
+    return isinstance(held, dict | list)

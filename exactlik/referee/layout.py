@@ -1,0 +1,171 @@
+"""Finding a quantity's columns in a file, and its rows under them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from ..errors import InputError
+from .claims import decimal_mark
+from .files import MAX_ROWS, Line, Sheet, sheets
+from .registry import Inputs, Quantity, simplified
+
+_LINES_BEFORE_HEADER = 200
+
+
+class Record(NamedTuple):
+    """One row of a file: the text under each known column, or what is wrong with its shape."""
+
+    number: int
+    cells: dict[str, str]
+    damage: str | None = None
+
+
+class Layout(NamedTuple):
+    records: list[Record]
+    headers: dict[str, str]  # the file's own name for each column
+    mark: str | None
+    notes: list[str]
+
+
+class _Header(NamedTuple):
+    sheet: Sheet
+    number: int
+    cells: list[str]
+    places: dict[str, list[int]]  # where each known column is
+
+
+def _places(quantity: Quantity, cells: list[str], renamed: Mapping[str, str]) -> dict[str, list[int]]:
+    """The positions that could hold each column. Its own name, or one that the user gave, beats an alias."""
+    ranked: dict[str, dict[int, list[int]]] = {}
+    for place, cell in enumerate(cells):
+        chosen = [name for name, header in renamed.items() if header.strip() == cell]
+        column = quantity.column(chosen[0] if chosen else cell) or quantity.complemented(cell)
+        if column and (chosen or column.name not in renamed):
+            rank = 0 if chosen or simplified(cell) == simplified(column.name) else 1
+            ranked.setdefault(column.name, {}).setdefault(rank, []).append(place)
+    # R heads its row names "X" when it reads them back, beside the data's own "x".
+    for name, ranks in ranked.items():
+        if len(ranks.get(0, [])) == 2 and cells[0] == "X" and cells[ranks[0][1]] == name == "x":
+            ranks[0].pop(0)
+    return {name: ranks[min(ranks)] for name, ranks in ranked.items()}
+
+
+def _header(quantity: Quantity, found: Sequence[Sheet], renamed: Mapping[str, str]) -> _Header:
+    """The row, among the first of each sheet, that names the most columns."""
+    candidates = []
+    for sheet in found:
+        rows: list[_Header] = []
+        with suppress(InputError):  # damage further down is reported when the rows are read
+            for number, cells in islice(sheet.lines(), _LINES_BEFORE_HEADER):
+                rows.append(_Header(sheet, number, cells, _places(quantity, cells, renamed)))
+        candidates += [max(rows, key=lambda row: len(row.places))] if rows else []
+    best = max(candidates, key=lambda row: len(row.places), default=None)
+    if best is None or not best.places:
+        names = ", ".join(column.name for column in (*quantity.inputs, *quantity.results))
+        raise InputError(f"no row of the file is a header for {quantity.name}, whose columns are {names}")
+    results = {result.name for result in quantity.results}
+    rivals = [row.sheet.name for row in candidates if len(row.places) > 1 and results & row.places.keys()]
+    if len(rivals) > 1 and not best.sheet.is_text:
+        raise InputError(
+            f"the file has several tables, {', '.join(map(repr, rivals))}; choose one with --sheet"
+        )
+    for name, places in best.places.items():
+        if len(places) > 1:
+            both = " and ".join(f"{best.cells[place]!r} (column {place + 1})" for place in places)
+            raise InputError(f"row {best.number}: {both} could each be {name}; use --column {name}=HEADER")
+    return best
+
+
+def _check_columns(quantity: Quantity, header: _Header, fixed: Inputs, only: Sequence[str]) -> list[str]:
+    """Refuses a file that lacks a column, and says what is assumed where one may be left out."""
+    present, notes = header.places.keys(), []
+    heading = f"the header in row {header.number} has {', '.join(filter(None, header.cells)):.200}"
+    for column in quantity.inputs:
+        name = column.name
+        if name in present and name in fixed:
+            raise InputError(f"{name} is both a column of the file and a setting; give only one")
+        if name not in present and name not in fixed:
+            if column.default is None or column.complements:  # levels differ too often to assume one
+                raise InputError(
+                    f"the column {name} is missing: {heading}. "
+                    f"Name it with --column {name}=HEADER, or give its value as {name}={column.default or 'VALUE'}"
+                )
+            notes.append(f"The file has no column {name}, so {name} = {column.default} was used.")
+    missing = [name for name in only or [result.name for result in quantity.results] if name not in present]
+    if missing and (only or quantity.is_interval or len(missing) == len(quantity.results)):
+        raise InputError(
+            f"the column {missing[0]} is missing: {heading}. Name it with --column {missing[0]}=HEADER"
+            + (", or check the other limit with --only" if quantity.is_interval and len(missing) == 1 else "")
+        )
+    return notes + [f"The file has no column {name}, so that was not checked." for name in missing]
+
+
+def _body(header: _Header) -> Iterator[Line]:
+    """The rows under the header, without blank rows, comments, rules and repeats of the header."""
+    for number, cells in header.sheet.lines():
+        joined = "".join(cells)
+        comment = header.sheet.is_text and re.match(r"#(?![A-Z/0]+[!?]?$|\d+$)", cells[0] if cells else "")
+        if number > header.number and joined.strip("-=:_ ") and not comment and cells != header.cells:
+            yield number, cells
+
+
+def _has_row_names(header: _Header) -> bool:
+    """R's write.table starts each row with a distinct name, and gives that column no header."""
+    names: set[str] = set()
+    last_is_used = False
+    for _, cells in _body(header):
+        if len(cells) != len(header.cells) + 1 or cells[0] in names or not cells[0]:
+            return False
+        names.add(cells[0])
+        last_is_used |= bool(cells[-1])
+    return last_is_used
+
+
+def _records(header: _Header, places: Mapping[str, int], shift: int) -> Iterator[Record]:
+    width = len(header.cells) + shift
+    while not header.cells[width - shift - 1]:
+        width -= 1
+    for number, cells in _body(header):
+        extra = any(cells[len(header.cells) + shift :])
+        if header.sheet.is_text and (extra or len(cells) <= max(places.values()) + shift):
+            hint = "; a decimal comma needs quotes, or semicolons between cells" if extra else ""
+            yield Record(number, {}, f"it has {len(cells)} cells where the header has {width}{hint}")
+        else:
+            yield Record(
+                number, {name: "".join(cells[at + shift : at + shift + 1]) for name, at in places.items()}
+            )
+
+
+def read_layout(
+    path: str | os.PathLike[str],
+    quantity: Quantity,
+    fixed: Inputs,
+    columns: Mapping[str, str],
+    only: Sequence[str],
+    sheet: str | None,
+) -> Layout:
+    """The rows of a file. `columns` gives the header for any column that goes by another name."""
+    found = sheets(path)
+    if sheet is not None:
+        names = ", ".join(repr(each.name) for each in found if each.name)
+        if not (found := [each for each in found if each.name == sheet]):
+            raise InputError(f"the file has no sheet {sheet!r}" + (f", only {names}" if names else ""))
+    header = _header(quantity, found, columns)
+    if absent := [given for name, given in columns.items() if name not in header.places]:
+        raise InputError(f"the header in row {header.number} has no column {absent[0]!r}")
+    notes = _check_columns(quantity, header, fixed, only)
+    unwanted = {result.name for result in quantity.results if only and result.name not in only}
+    places = {name: at for name, (at,) in header.places.items() if name not in unwanted}
+    shift = int(header.sheet.is_text and _has_row_names(header))
+    notes += ["The first cell of each row has no header, and was taken as the row's name."] * shift
+    records = list(islice(_records(header, places, shift), MAX_ROWS + 1))
+    if not 0 < len(records) <= MAX_ROWS:
+        raise InputError(f"the file has {f'over {MAX_ROWS:,}' if records else 'no'} rows under its header")
+    mark = decimal_mark(cell for record in records for cell in record.cells.values())
+    headers = {name: header.cells[at] for name, at in places.items()}
+    return Layout(records, headers, header.sheet.mark or mark, notes)

@@ -1,0 +1,80 @@
+"""`vectors`: seeded inputs with proved answers, for test suites in other languages."""
+
+from __future__ import annotations
+
+import functools
+import json
+from concurrent.futures import Executor
+from typing import Any
+
+from flint import fmpq
+
+from .. import __version__
+from ..report.tables import Cell, Numeral, Table
+from .cases import generated
+from .catalogue import lookup
+from .cells import Style, given_number
+from .checking import doubles
+from .sweeps import Sweep, assembled, named_results
+from .work import each
+
+FORMAT, VERSION = "exactlik-vectors", 1
+
+
+class Vectors(Sweep):
+    """A table whose JSON form has a header, and whose CSV form repeats the version in each row."""
+
+    header: dict[str, Any]
+
+    def json(self) -> str:
+        fields = "".join(f"{json.dumps(name)}: {json.dumps(held)},\n" for name, held in self.header.items())
+        return f'{{\n{fields}"rows": {super().json()}\n}}'
+
+    def csv(self) -> str:
+        stamp = {"version": VERSION, "quantity": self.header["quantity"]}
+        return Table([{**stamp, **row} for row in self.rows], [*stamp, *self.headers]).csv()
+
+
+def _in_full(given: Any) -> Cell:
+    """A double with all its digits, so that it is the same number read as a decimal or as a double."""
+    return Numeral(given_number(fmpq(*given.as_integer_ratio()))) if isinstance(given, float) else given
+
+
+def vectors(
+    quantity: str,
+    /,
+    *,
+    count: int = 100,
+    seed: int = 0,
+    max_n: int | None = None,
+    digits: int = 30,
+    executor: Executor | None = None,
+    jobs: int = 1,
+    progress: bool | None = None,
+    **fixed: Any,
+) -> Vectors:
+    """The inputs that `verify` gives a function, with answers correctly rounded to `digits` figures.
+
+    >>> vectors("binomial-test", count=0, digits=5, x=3, n=10, p=0.5, alternative="less").rows
+    [{'case': 'zero count', 'x': 3, 'n': 10, 'p': '0.5', 'alternative': 'less', 'pvalue': '0.17188'}]
+    """
+    chosen, style = lookup(quantity), Style(digits)
+    cases = generated(chosen, count, seed, max_n, doubles(chosen, fixed))
+    rows = [
+        {"case": why, **{name: _in_full(given) for name, given in inputs.items()}} for why, inputs in cases
+    ]
+    outcomes = each(functools.partial(named_results, chosen.name, style), rows, executor, jobs, progress)
+    plain = assembled(rows, list(outcomes))
+    found = Vectors(plain.rows, plain.headers)
+    found.errors = plain.errors
+    found.header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "generator": f"exactlik {__version__}",
+        "quantity": chosen.name,
+        "digits": digits,
+        "seed": seed,
+        "inputs": [column.name for column in chosen.inputs],
+        "results": [result.name for result in chosen.results],
+    }
+    return found

@@ -1,0 +1,156 @@
+"""What a named quantity is: its input columns, its results and how they are computed.
+
+Nothing here or in the catalogue imports sympy or flint until a number is asked for.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+from typing import Any, Literal, NamedTuple
+
+from ..errors import InputError
+
+MAX_COUNT = 10**18
+Inputs = dict[str, Any]
+HardCase = tuple[str, Inputs]  # what makes it hard, and the inputs that matter for that
+Kind = Literal["count", "size", "probability", "level", "positive", "factor", "real", "choice"]
+DOMAINS: dict[Kind, str] = {
+    "count": "whole, 0 or more",
+    "size": "whole, 1 or more",
+    "probability": "from 0 to 1",
+    "level": "between 0 and 1",
+    "positive": "above 0",
+    "factor": "1 or more",
+    "real": "finite",
+}
+
+
+def simplified(name: str) -> str:
+    """A name without case, spaces, punctuation or a remark in brackets: "P-value (exact)" is "pvalue"."""
+    return re.sub(r"(?<=\w)\s*[(\[].*[)\]]\s*$|[\W_]+", "", name.casefold())
+
+
+class Input(NamedTuple):
+    """An input column. `draw` gives an ordinary value for it, given the inputs drawn so far."""
+
+    name: str
+    meaning: str
+    kind: Kind
+    draw: Callable[[Random, Inputs], Any]
+    default: str | None = None
+    aliases: tuple[str, ...] = ()
+    hard: tuple[tuple[str, Any], ...] = ()
+    choices: Mapping[str, tuple[str, ...]] = {}  # each choice, with its other spellings
+    at_most: str | None = None  # the column that this one may not exceed
+    complements: tuple[str, ...] = ()  # names for one minus this column, such as "confidence"
+
+    @property
+    def is_whole(self) -> bool:
+        return self.kind in ("count", "size")
+
+    @property
+    def domain(self) -> str:
+        bound = f", at most {self.at_most}" if self.at_most else ""
+        return " | ".join(self.choices) if self.choices else DOMAINS[self.kind] + bound
+
+    def read(self, given: Any) -> Any:
+        """An int for a count, the choice's own name, or else an exact `Value`."""
+        from ..numbers import as_count, as_value, require_between
+
+        if self.choices:
+            return self._choice(str(given))
+        if self.is_whole:
+            count = as_count(given, self.name, least=int(self.kind == "size"))
+            if count > MAX_COUNT:
+                raise InputError(f"{self.name} must be at most 1e18")
+            return count
+        value = as_value(given, self.name)
+        if value.free_symbols or value.is_infinite():
+            raise InputError(f"{self.name} must be a finite number, not {value}")
+        return value if self.kind == "real" else require_between(self.name, value, *_RANGES[self.kind])
+
+    def _choice(self, text: str) -> str:
+        spelled = re.sub(r"[\s._]+", "-", text.strip().casefold())
+        for choice, spellings in self.choices.items():
+            if spelled == choice or spelled in spellings:
+                return choice
+        raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {text!r:.40}")
+
+
+_RANGES: dict[str, tuple[int, int | None, str]] = {
+    "probability": (0, 1, "[]"),
+    "level": (0, 1, ""),
+    "positive": (0, None, ""),
+    "factor": (1, None, "["),
+}
+
+
+class Result(NamedTuple):
+    """A result column. `side` is -1 for a lower limit and 1 for an upper one."""
+
+    name: str
+    meaning: str
+    aliases: tuple[str, ...] = ()
+    side: int = 0
+
+
+class Quantity(NamedTuple):
+    """`compute` takes the inputs by name and returns a Value or int for each result, or one interval."""
+
+    name: str
+    meaning: str
+    inputs: tuple[Input, ...]
+    results: tuple[Result, ...]
+    compute: Callable[..., Any]
+    hard: Sequence[HardCase] = ()
+    largest: int = 10**9  # the largest count among its generated inputs
+
+    @property
+    def is_interval(self) -> bool:
+        """Whether the results are a lower and an upper limit."""
+        return [result.side for result in self.results] == [-1, 1]
+
+    def column(self, name: str) -> Input | Result | None:
+        """The column that a header, parameter or attribute means. A column's own name beats an alias."""
+        columns: list[Input | Result] = [*self.inputs, *self.results]
+        wanted = simplified(name)
+        named = [column for column in columns if simplified(column.name) == wanted]
+        return next(iter(named + [column for column in columns if wanted in column.aliases]), None)
+
+    def complemented(self, name: str) -> Input | None:
+        """The input that is one minus what this name means, as alpha is for "conf.level"."""
+        return next((column for column in self.inputs if simplified(name) in column.complements), None)
+
+    def input(self, name: str) -> Input:
+        if not isinstance(column := self.column(name), Input):
+            names = ", ".join(column.name for column in self.inputs)
+            raise InputError(f"{self.name} has no input {name!r:.40}; its inputs are {names}")
+        return column
+
+    def named(self, given: Mapping[str, Any]) -> Inputs:
+        """The same settings under the inputs' own names."""
+        renamed = {self.input(name).name: value for name, value in given.items()}
+        if len(renamed) < len(given):
+            raise InputError(f"two of {', '.join(given)} are names for the same input")
+        return renamed
+
+    def conflict(self, inputs: Inputs) -> str | None:
+        """Why these counts cannot occur together, if they cannot."""
+        for column in self.inputs:
+            if column.at_most and inputs[column.name] > inputs[column.at_most]:
+                return f"{column.name} ({inputs[column.name]}) exceeds {column.at_most} ({inputs[column.at_most]})"
+        return None
+
+    def answers(self, inputs: Inputs) -> dict[str, Any]:
+        """Each result, for inputs that have been `read`."""
+        if conflict := self.conflict(inputs):
+            raise InputError(conflict)
+        found = self.compute(**inputs)
+        if hasattr(found, "intervals"):
+            if len(found.intervals) != 1:
+                raise InputError(f"the set is {found}, which is not one interval")
+            found = found.intervals[0]
+        parts = found if isinstance(found, tuple) else (found,)
+        return {result.name: part for result, part in zip(self.results, parts, strict=True)}

@@ -1,0 +1,139 @@
+"""`Verification`: the verdicts on a file or a function, worst first."""
+
+from __future__ import annotations
+
+import collections
+import html
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from ..report.tables import Cell, Numeral, Table, numeral_or_label, printable
+from .cells import given_cell
+from .verdicts import INVALID, OK, ROUNDED, UNDECIDED, WRONG, Check
+
+_ORDER = (WRONG, INVALID, UNDECIDED, OK)
+_SHOWN = 10
+_FEW_DIGITS = 2
+
+
+class Row(NamedTuple):
+    """`place` is the row's number in a file, or the kind of case that a function was given."""
+
+    place: int | str
+    inputs: dict[str, Any]
+    checks: Sequence[Check]
+
+    @property
+    def verdict(self) -> str:
+        return min((check.verdict for check in self.checks), key=_ORDER.index)
+
+
+def _severity(pair: tuple[Row, Check]) -> tuple[int, float]:
+    return _ORDER.index(pair[1].verdict), -pair[1].log_error
+
+
+class Verification:
+    """The result of `verify`. It is true if every number passed.
+
+    `rows` holds each row's inputs and checks, `failures` the rows that did not pass, and `smallest`
+    the smallest failing input found for a function. `table()` gives every verdict.
+    """
+
+    def __init__(
+        self, quantity: str, rows: Sequence[Row], notes: Sequence[str] = (), smallest: Row | None = None
+    ) -> None:
+        self.quantity, self.rows, self.notes, self._smallest = quantity, rows, list(notes), smallest
+        self.counts = collections.Counter(row.verdict for row in rows)
+        checks = [check for row in rows for check in row.checks]
+        coarse = sum(c.reason == ROUNDED and c.digits is not None and c.digits < _FEW_DIGITS for c in checks)
+        if coarse:
+            self.notes.append(
+                f"{coarse} of the numbers passed as roundings to fewer than {_FEW_DIGITS} figures."
+            )
+
+    @property
+    def passed(self) -> bool:
+        return self.counts[OK] == len(self.rows)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    @property
+    def failures(self) -> list[Row]:
+        """The rows that did not pass, worst first."""
+        failed = (row for row in self.rows if row.verdict != OK)
+        return sorted(failed, key=lambda row: min(_severity((row, check)) for check in row.checks))
+
+    @property
+    def smallest(self) -> dict[str, Any] | None:
+        return None if self._smallest is None else self._smallest.inputs
+
+    def _pairs(self) -> Iterable[tuple[Row, Check]]:
+        return ((row, check) for row in self.rows for check in row.checks)
+
+    def table(self) -> Table:
+        """One line for each number, in the order given."""
+        return Table(_line(row, check) for row, check in self._pairs())
+
+    def worst(self, count: int | None = _SHOWN) -> Table:
+        """The same lines, worst first."""
+        return Table(_line(*pair) for pair in sorted(self._pairs(), key=_severity)[:count])
+
+    def headline(self) -> str:
+        tally = ", ".join(f"{self.counts[verdict]} {verdict}" for verdict in _ORDER if self.counts[verdict])
+        return f"{self.quantity}: {len(self.rows)} row{'s' * (len(self.rows) != 1)}, {tally}"
+
+    def problems(self, count: int | None = _SHOWN, verdict: str | None = None) -> list[str]:
+        """A sentence for each of the worst numbers that did not pass, or that have this verdict."""
+        wanted = [verdict] if verdict else _ORDER[:-1]
+        failed = sorted((pair for pair in self._pairs() if pair[1].verdict in wanted), key=_severity)
+        return list(dict.fromkeys(_sentence(*pair) for pair in failed[:count]))
+
+    def _remarks(self, count: int | None) -> list[str]:
+        least = self._smallest
+        smallest = [f"Smallest failing input found: {_call(least.inputs)}"] if least else []
+        return [*self.problems(count), *smallest, *self.notes]
+
+    def _brief(self, count: int | None) -> tuple[str, Table]:
+        lines, numbers = self.worst(count), sum(len(row.checks) for row in self.rows)
+        title = f"The worst {len(lines)} of {numbers} numbers:" if len(lines) < numbers else "Worst first:"
+        return title, Table(lines.rows, [name for name in lines.headers if name != "reason"])
+
+    def summary(self, count: int | None = _SHOWN) -> str:
+        """The tally, the worst `count` numbers (None for all), and why they failed."""
+        title, lines = self._brief(count)
+        remarks = [
+            textwrap.fill(printable(remark), 80, subsequent_indent="  ") for remark in self._remarks(count)
+        ]
+        return "\n".join([self.headline(), "", title, lines.text(), "", *remarks]).rstrip()
+
+    __repr__ = summary
+
+    def _repr_html_(self) -> str:
+        title, lines = self._brief(_SHOWN)
+        remarks = "".join(f"<li>{html.escape(remark)}</li>" for remark in self._remarks(_SHOWN))
+        return f"<p><b>{self.headline()}</b></p><p>{title}</p>{lines.html()}<ul>{remarks}</ul>"
+
+
+def _line(row: Row, check: Check) -> dict[str, Cell]:
+    return {
+        "row" if isinstance(row.place, int) else "case": row.place,
+        **{name: given_cell(given) for name, given in row.inputs.items()},
+        "column": check.column,
+        "given": numeral_or_label(check.given),
+        "true": check.true,
+        "digits": check.digits,
+        **({} if isinstance(row.place, int) else {"ulps": check.ulps and Numeral(check.ulps)}),
+        "verdict": check.verdict,
+        "reason": check.reason,
+    }
+
+
+def _call(inputs: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={given}" for name, given in inputs.items())
+
+
+def _sentence(row: Row, check: Check) -> str:
+    where = f"row {row.place}" if isinstance(row.place, int) else _call(row.inputs)
+    return f"{where}{f', column {check.column}' if check.column else ''}: {check.reason}"

@@ -1,0 +1,182 @@
+"""Judging one claimed number, and one row of them, against proved values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from flint import arb
+
+from ..errors import ExactlikError, InputError, Undecided
+from ..numbers import ZERO, Exact, Value, as_probability, as_value, working
+from ..numbers.balls import is_infinite, magnitude
+from ..numbers.precision import MAX_DIGITS, bits_for
+from ..numbers.proving import GUARD_BITS, decide
+from ..report.tables import Cell
+from .cells import Style, absent
+from .claims import Claim
+from .registry import Inputs, Quantity
+
+OK, WRONG, UNDECIDED, INVALID = "ok", "wrong", "undecided", "invalid"
+ROUNDED = "correctly rounded"
+_LEAST_EXPONENT = -1074  # of a double
+
+
+class Rules(NamedTuple):
+    """What passes. `rounding` is "nearest", "outward" (limits may be rounded outwards too) or "none"."""
+
+    rtol: Value
+    rounding: str
+    style: Style
+
+    @classmethod
+    def read(cls, rtol: Any, rounding: str, digits: int) -> Rules:
+        if rounding not in ("nearest", "outward", "none"):
+            raise InputError(f"rounding must be nearest, outward or none, not {rounding!r}")
+        return cls(as_probability(rtol, "rtol", "["), rounding, Style(digits))
+
+
+class Check(NamedTuple):
+    """One number judged. `digits` is how many of its significant digits are proved correct."""
+
+    column: str
+    given: str
+    verdict: str
+    reason: str
+    true: Cell = None
+    digits: int | None = None
+    ulps: str | None = None
+    log_error: float = math.inf  # about log10 of the relative error; it only orders the report
+
+
+def _enclosure(truth: Value, bits: int) -> arb:
+    def narrow(ball: arb) -> arb | None:
+        return ball if is_infinite(ball) or ball.rel_accuracy_bits() >= bits else None
+
+    return decide(truth, narrow, bits + GUARD_BITS, "the true value")
+
+
+def _between(low: Value, truth: Value, high: Value) -> bool:
+    """Proved from the enclosure in hand where that can be done, and else by exact comparison."""
+    bottom, ball, top = low.ball(), truth.ball(), high.ball()
+    if ball < bottom or ball > top:
+        return False
+    return bottom < ball < top or low <= truth <= high
+
+
+def _why_it_passes(claim: Claim, said: Value, truth: Value, rules: Rules, side: int) -> str | None:
+    low, high = sorted([1 + rules.rtol, 1 - rules.rtol], reverse=said.sign() > 0)
+    if claim.inner is not None and claim.outer is not None and (claim.is_double or rules.rounding != "none"):
+        below, above = (claim.inner, claim.outer) if said.sign() > 0 else (claim.outer, claim.inner)
+        if _between(said - below, truth, said + above):
+            return ROUNDED
+        if claim.is_rounded and rules.rounding == "outward" and side:
+            far = said - 2 * below if side > 0 else said + 2 * above
+            if _between(*((far, truth, said) if side > 0 else (said, truth, far))) and truth != far:
+                return "rounded outwards"
+    return "within rtol" if _between(said / low, truth, said / high) else None
+
+
+def _ulps(error: arb, ball: arb) -> str:
+    """The error in units of the spacing of doubles at the true value: a proved upper bound, to two figures."""
+    unit = max(magnitude(ball) - 53, _LEAST_EXPONENT) if not ball.is_zero() else _LEAST_EXPONENT
+    mantissa, exponent = (error.abs_upper() * arb((1, -unit))).upper().max(arb(1) / 128).upper().man_exp()
+    bound = Exact(mantissa) * Exact(2) ** int(exponent)
+    return "0" if error.is_zero() else Style(2, outward=True).number(bound, "high")
+
+
+def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> Check:
+    bits = bits_for(min(MAX_DIGITS, max(claim.figures, 17, rules.style.digits))) + 12
+    with working(bits + GUARD_BITS):
+        ball = _enclosure(truth, bits)
+        check = Check(name, claim.text, WRONG, "", rules.style.number(truth), 0)
+        if (said := claim.value) is None:
+            return check._replace(reason="not a number" if claim.text else "missing")
+        if claim.bound:
+            if (truth - said).sign() != -claim.bound:
+                return check._replace(verdict=OK, reason="the bound holds", digits=None, log_error=-math.inf)
+            return check._replace(reason="the bound does not hold")
+        if is_infinite(ball) or said.is_infinite():
+            # An infinite double is also what a true value past the largest double rounds to.
+            if said == truth or (claim.is_double and said.is_infinite() and float(truth) == float(said)):
+                reason = "exact" if is_infinite(ball) else "beyond the range of doubles"
+                return check._replace(verdict=OK, reason=reason, digits=None, log_error=-math.inf)
+            return check._replace(reason="overflow" if said.is_infinite() else "the true value is infinite")
+        error = said.ball() - ball
+        if error.is_zero():
+            ulps = "0" if claim.is_double else None
+            return check._replace(
+                verdict=OK, reason="exact", digits=claim.figures, ulps=ulps, log_error=-math.inf
+            )
+        relative = (error / ball).abs_upper()
+        log_error = float(relative.log_base(10).upper()) if relative.is_finite() else math.inf
+        check = check._replace(
+            digits=min(claim.figures, math.floor(-log_error)) if log_error < 0 else 0,
+            ulps=_ulps(error, ball) if claim.is_double else None,
+            log_error=log_error,
+        )
+        reason, is_zero = _why_it_passes(claim, said, truth, rules, side), said == ZERO
+    if reason is None:
+        tiny = is_zero and not claim.is_rounded
+        return check._replace(reason="underflow: it is not 0" if tiny else "neither rounded nor within rtol")
+    if is_zero and claim.is_double:
+        return check._replace(
+            verdict=OK, reason="beyond the range of doubles", digits=None, log_error=-math.inf
+        )
+    digits = claim.figures if reason == ROUNDED and claim.is_rounded else check.digits
+    return check._replace(verdict=OK, reason=reason, digits=digits)
+
+
+def _unjudged(name: str, claim: Claim, error: ExactlikError) -> Check:
+    return Check(
+        name, claim.text, UNDECIDED if isinstance(error, Undecided) else INVALID, str(error), absent(error)
+    )
+
+
+def judge(name: str, claim: Claim, truth: Value | int, rules: Rules, side: int = 0) -> Check:
+    """The verdict on one number. It is proved, or it is "undecided"."""
+    try:
+        check = _judged(name, claim, as_value(truth), rules, side)
+    except ExactlikError as error:
+        return _unjudged(name, claim, error)
+    if not isinstance(truth, int):
+        return check
+    if check.verdict == OK and not claim.bound and claim.value != truth:  # a sample size is not rounded
+        check = check._replace(verdict=WRONG, reason="a whole number must be exact")
+    return check._replace(true=truth)
+
+
+def judge_row(
+    quantity: Quantity,
+    inputs: Inputs,
+    claims: Mapping[str, Claim],
+    rules: Rules,
+    read: Callable[[Inputs], Inputs],
+) -> list[Check]:
+    """A verdict for each claimed result. `read` turns the inputs into exact numbers."""
+    try:
+        truths = quantity.answers(read(inputs))
+    except ExactlikError as error:
+        return [_unjudged(name, claim, error) for name, claim in claims.items()]
+    checks = [
+        judge(result.name, claims[result.name], truths[result.name], rules, result.side)
+        for result in quantity.results
+        if result.name in claims
+    ]
+    if quantity.is_interval and len(claims) == 2:
+        low, high = (claims[result.name] for result in quantity.results)
+        plain = not (low.bound or high.bound)
+        if plain and low.value is not None and high.value is not None and low.value > high.value:
+            crossed = [_crossed(quantity, claims, truths, rules), *[check.verdict == OK for check in checks]]
+            if crossed[0] or all(crossed[1:]):
+                return [check._replace(verdict=WRONG, reason="the limits are swapped") for check in checks]
+    return checks
+
+
+def _crossed(
+    quantity: Quantity, claims: Mapping[str, Claim], truths: Mapping[str, Any], rules: Rules
+) -> bool:
+    """Whether each limit would pass in the other's place."""
+    pairs = zip(quantity.results, reversed(quantity.results))
+    return all(judge("", claims[a.name], truths[b.name], rules, b.side).verdict == OK for a, b in pairs)

@@ -1,0 +1,195 @@
+"""`Table`: rows of finished cells, written as text, CSV, JSON, Markdown, LaTeX, HTML or a data frame."""
+
+from __future__ import annotations
+
+import csv
+import html
+import io
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .table_files import write_whole
+
+FORMATS = ("text", "json", "csv", "markdown", "latex")
+_BY_SUFFIX = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
+_ROWS_DISPLAYED = 60
+_NUMERAL = re.compile(r"[-+]?(inf|\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)", re.ASCII)
+
+
+class Numeral(str):
+    """A number as text, such as "0.105", "3.3e-273", "38/83" or "-inf". Any other string is a label."""
+
+    __slots__ = ()
+
+
+class Absent(str):
+    """Why a cell has no number, such as "undecided". JSON and data frames hold a null there."""
+
+    __slots__ = ()
+
+
+Cell = str | int | None
+
+
+def numeral_or_label(text: str) -> str:
+    """Text from outside, marked as a number only if it is plainly one."""
+    return Numeral(text) if _NUMERAL.fullmatch(text) else str(text)
+
+
+def printable(text: str) -> str:
+    """The text on one line, with control characters spelled out so that they cannot drive a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
+
+
+def format_of(path: str | os.PathLike[str]) -> str | None:
+    """The format that a file's name implies."""
+    return _BY_SUFFIX.get(Path(path).suffix.lower())
+
+
+class Table:
+    """Rows of cells under headers. Numbers are held as text, so no float ever blurs them.
+
+    >>> print(Table([{"x": 1, "p": Numeral("38/83")}, {"x": 20, "p": Numeral("1e-400")}]).markdown())
+    |   x |      p |
+    |----:|-------:|
+    |   1 |  38/83 |
+    |  20 | 1e-400 |
+    """
+
+    def __init__(self, rows: Iterable[Mapping[str, Cell]], headers: Sequence[str] = ()) -> None:
+        self.rows = list(rows)
+        self.headers = list(headers or dict.fromkeys(name for row in self.rows for name in row))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, header: str) -> list[Cell]:
+        """One column."""
+        if header not in self.headers:
+            raise KeyError(header)
+        return [row.get(header) for row in self.rows]
+
+    def _cells(self, label: Callable[[str], str], number: Callable[[str], str] = str) -> Iterable[list[str]]:
+        def written(cell: Cell) -> str:
+            return "" if cell is None else number(str(cell)) if _is_number(cell) else label(str(cell))
+
+        return ([written(row.get(name)) for name in self.headers] for row in self.rows)
+
+    def _tabulated(
+        self, style: str, label: Callable[[str], str], number: Callable[[str], str] = str, **options: Any
+    ) -> str:
+        from tabulate import tabulate
+
+        sides = ["right" if any(map(_is_number, self[name])) else "left" for name in self.headers]
+        return tabulate(
+            self._cells(lambda text: label(printable(text)), number),
+            [label(printable(name)) for name in self.headers],
+            style,
+            disable_numparse=True,
+            colalign=sides if self.rows else None,
+            **options,
+        )
+
+    def text(self) -> str:
+        return self._tabulated("simple", str)
+
+    def markdown(self) -> str:
+        from ..numbers.formatting import escape_markdown
+
+        return self._tabulated("pipe", escape_markdown)
+
+    def html(self) -> str:
+        return str(self._tabulated("unsafehtml", html.escape))
+
+    def latex(self) -> str:
+        """A tabular that needs the booktabs package."""
+        # tabulate's own booktabs style would escape the mathematics in the cells.
+        begin, _, head, _, *body, _, end = self._tabulated("latex_raw", _latex_label, _latex_number).split(
+            "\n"
+        )
+        return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end])
+
+    def csv(self) -> str:
+        """A label that a spreadsheet would take for a formula gets a leading apostrophe."""
+        buffer = io.StringIO()
+        writer = csv.writer(buffer, lineterminator="\n")
+        writer.writerow(map(_spreadsheet_label, self.headers))
+        writer.writerows(self._cells(_spreadsheet_label))
+        return buffer.getvalue().removesuffix("\n")
+
+    def json(self) -> str:
+        """A list of objects. Counts are integers; other numbers are strings, which no parser will round."""
+        records = (
+            {name: None if isinstance(cell := row.get(name), Absent) else cell for name in self.headers}
+            for row in self.rows
+        )
+        return "[" + ",".join(f"\n  {json.dumps(record)}" for record in records) + "\n]"
+
+    def frame(self) -> Any:
+        """A pandas frame whose numbers are `Decimal` or `Fraction`. `.astype(float)` gives doubles."""
+        import pandas
+
+        return pandas.DataFrame({name: list(map(_python_object, self[name])) for name in self.headers})
+
+    def render(self, format: str) -> str:
+        """The table in one of `FORMATS`."""
+        if format not in FORMATS:
+            raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+        return str(getattr(self, format)())
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the file whole or not at all. The format defaults to the one that its name implies."""
+        format = format or format_of(path)
+        if format is None:
+            raise InputError(f"give a format, or a file name that ends in one of {', '.join(_BY_SUFFIX)}")
+        write_whole(path, (self.render(format) + "\n").encode())
+
+    def _abridged(self) -> Table:
+        half = _ROWS_DISPLAYED // 2
+        gap = {self.headers[0]: f"({len(self) - 2 * half} more)"} if len(self) > _ROWS_DISPLAYED else None
+        return Table([*self.rows[:half], gap, *self.rows[-half:]] if gap else self.rows, self.headers)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return self._abridged().text()
+
+    def _repr_html_(self) -> str:
+        return self._abridged().html()
+
+
+def _is_number(cell: Cell) -> bool:
+    return isinstance(cell, Numeral) or type(cell) is int
+
+
+def _python_object(cell: Cell) -> Any:
+    if isinstance(cell, Numeral):
+        top, _, bottom = cell.partition("/")  # through Decimal, which has no limit on digits
+        return Fraction(Decimal(top)) / Fraction(Decimal(bottom)) if bottom else Decimal(top)
+    return None if isinstance(cell, Absent) else cell
+
+
+def _spreadsheet_label(text: str) -> str:
+    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
+
+
+def _latex_label(text: str) -> str:
+    from ..numbers.formatting import escape_latex
+
+    # After the \\ that ends a row, LaTeX would read [ or * as its argument.
+    return "{}" * text.lstrip().startswith(("[", "*")) + escape_latex(text)
+
+
+def _latex_number(text: str) -> str:
+    text = re.sub(r"[eE]\+?(-?)0*(\d+)$", r" \\times 10^{\1\2}", text).replace("inf", r"\infty")
+    return f"${text}$"
