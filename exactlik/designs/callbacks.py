@@ -1,0 +1,92 @@
+"""Calling a user's function on each outcome, and reading what it returns."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import sympy
+
+from ..errors import InputError
+from ..model.sets import JointSet
+from ..numbers import ONE, ZERO, Piece, Region, Value, as_value, compare
+from ..spaces.space import Space
+
+Outcome = Any  # a tuple is spread over a callback's arguments; anything else is its one argument
+Callback = Callable[..., Any]
+Item = TypeVar("Item")
+
+QUIET_SECONDS = 2.0
+EVERY_POINT, NO_POINT = ~Region(), Region()
+
+
+def progress(items: Iterable[Item], task: str) -> Iterable[Item]:
+    """The items, with a bar on stderr once the loop has run for a while."""
+    from tqdm import tqdm
+
+    return tqdm(items, desc=task, delay=QUIET_SECONDS, leave=False)
+
+
+def require_function(function: Any, name: str) -> Callback:
+    if not callable(function) or isinstance(function, sympy.Basic):
+        raise InputError(f"{name} must be a function of the outcome, not {function!r:.60}")
+    return function
+
+
+def ask(function: Callback, outcome: Outcome) -> Any:
+    return function(*outcome) if isinstance(outcome, tuple) else function(outcome)
+
+
+def reader(function: Any, name: str, read: Callable[[Any], Item]) -> Callable[[Outcome], Item]:
+    """`function` as a map from an outcome to a checked answer. An error names the outcome."""
+    require_function(function, name)
+
+    def answer(outcome: Outcome) -> Item:
+        try:
+            return read(ask(function, outcome))
+        except InputError as error:
+            raise InputError(f"{name} at the outcome {outcome!r}: {error}") from None
+
+    return answer
+
+
+def read_truth(answer: Any) -> bool:
+    if type(answer).__name__ in ("bool", "bool_", "BooleanTrue", "BooleanFalse"):  # numpy's and sympy's too
+        return bool(answer)
+    if hasattr(answer, "__index__"):
+        return operator.index(answer) != 0
+    raise InputError(f"it must return True or False, not {answer!r:.60}")
+
+
+def read_number(answer: Any) -> Value:
+    if type(answer).__name__ in ("bool", "bool_"):
+        return ONE if answer else ZERO
+    return as_value(answer, "its value")
+
+
+def read_region(answer: Any) -> Region:
+    """A `Region`, a sympy set, a set of points, or a closed (low, high)."""
+    if isinstance(answer, JointSet):
+        raise InputError("it returned a set in several parameters, where one in a single quantity is needed")
+    if isinstance(answer, sympy.Set | set | frozenset | range):
+        x = sympy.Dummy()
+        answer = Space({x: answer}).regions[x] if answer is not sympy.EmptySet and answer else NO_POINT
+    elif not isinstance(answer, Region):
+        if isinstance(answer, str | dict) or not hasattr(answer, "__iter__") or len(ends := [*answer]) != 2:
+            raise InputError(f"it must return a Region or a closed (low, high), not {answer!r:.60}")
+        low, high = as_value(ends[0], "low"), as_value(ends[1], "high")
+        if (order := compare(low, high)) > 0:
+            raise InputError(f"low ({low}) is above high ({high}); write Region() for an empty set")
+        answer = Region([Piece(low, high if order else low)])
+    if any(end.free_symbols for piece in answer.pieces for end in piece[:2]):
+        raise InputError("the ends of its set must be numbers, but they have free symbols")
+    return answer
+
+
+def as_event(event: Any, name: str = "event") -> Callable[[Outcome], bool]:
+    return reader(event, name, read_truth)
+
+
+def as_condition(given: Any) -> Callable[[Outcome], bool] | None:
+    return None if given is None else as_event(given, "given")

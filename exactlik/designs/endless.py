@@ -1,0 +1,207 @@
+"""Designs with no maximum: what has stopped is summed, and the paths still going bound the rest."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from flint import arb, fmpq
+from sympy import Symbol
+
+from ..errors import InputError, Undecided
+from ..numbers import ONE, Region, Value, working
+from ..numbers.balls import UNKNOWN, mpf_bounds
+from ..numbers.precision import bits
+from .callbacks import EVERY_POINT, Outcome, progress
+from .lattice import Walk
+from .mixtures import Counts, mixture, weigh
+from .peaks import candidates
+from .sampling import Limits
+from .worst import Peak, Place, highest
+
+FIRST_TRIALS = 32
+MAX_SEARCHED_TRIALS = 1024  # of a worst case
+_PICKLED_BITS = 200
+
+
+class _Truncation(Value):
+    """A number enclosed by following the paths for more and more trials.
+
+    It follows them at once as far as a float needs, which keeps most callbacks off the budget's clock.
+    The callbacks cannot be pickled, so a copy holds only what had been found, for 60 digits if that is in reach.
+    """
+
+    method = "summed over the paths that stop early, with a bound on the chance of those still going"
+    most_trials: float = float("inf")
+    _walk: Walk | None = None
+    _limit: arb | None = None  # the enclosure, once it is as narrow as it can be made
+
+    def __init__(self, walk: Walk, read: Callable[[Outcome], Any], start_bits: int) -> None:
+        self._walk, self._read = walk, read
+        self.trials = 0
+        self.weights: dict[Counts, int] = {}
+        self.answers: dict[Counts, Any] = {}
+        self.going: dict[Counts, int] = {}
+        self._deepen()
+        self._reach(start_bits)
+
+    def _bracket(self) -> tuple[arb, arb]:
+        """The part found so far, and an enclosure of the whole."""
+        raise NotImplementedError
+
+    def _is_hopeless(self, gap: arb, gap_before: arb) -> bool:
+        return False
+
+    def _deepen(self) -> bool:
+        walk = self._walk
+        if walk is None or (self.trials and not self.going) or self.trials >= self.most_trials:
+            return False
+        # The shared walk may be far ahead, and each outcome costs a callback, so take a private one.
+        walk = self._walk = walk if self.trials else Walk(walk.stop, None)
+        walk.advance(max(FIRST_TRIALS, 2 * self.trials))
+        if walk.trials == self.trials:
+            return False
+        fresh = list(itertools.islice(walk.stopped, len(self.answers), None))
+        answers = {counts: self._read(counts) for counts in progress(fresh, "asking about each outcome")}
+        self.answers |= answers
+        self.weights, self.going, self.trials = dict(walk.stopped), walk.going, walk.trials
+        return True
+
+    def _reach(self, goal: int) -> tuple[arb, bool]:
+        """The enclosure, and whether the paths still going have become negligible."""
+        gap_before = UNKNOWN
+        while True:
+            with working(goal + 8):
+                found, whole = self._bracket()
+                gap = whole.rad() - 2 * found.rad()
+                if not self.going or gap <= abs(found.mid()) * arb((1, -goal)):
+                    return whole, True
+                hopeless = self._is_hopeless(gap, gap_before)
+            if hopeless:
+                self.most_trials = self.trials
+            if not self._deepen():
+                return whole, False
+            gap_before = gap
+
+    def _enclose(self) -> arb:
+        if self._limit is not None and bits() > self._limit_bits + 64:
+            raise Undecided(self._obstacle(), mpf_bounds(self._limit))
+        whole, enough = self._reach(bits())
+        if not enough and self._limit is None:
+            self._limit, self._limit_bits = whole, bits()
+        return whole
+
+    def _obstacle(self) -> str:
+        if self._walk is None:
+            return "a pickled result of a design with no maximum holds only the digits found before"
+        return f"the paths still going after {self.trials} trials have too great a chance; give max_trials"
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._limit is None:
+            self._reach(_PICKLED_BITS)
+        return super().__getstate__()
+
+
+class EndlessMean(_Truncation):
+    """The expectation of a score, counting 0 for a path that never stops.
+
+    The score lies within `limits`, which hold 0. Or it is the number of trials, and `runs` says how
+    many successes in a row, or failures in a row, are sure to end them.
+    """
+
+    def __init__(
+        self,
+        walk: Walk,
+        score: Callable[[Outcome], Value],
+        chance: Value,
+        limits: Limits,
+        runs: tuple[int, int] | None = None,
+    ) -> None:
+        if chance.free_symbols:
+            raise Undecided(
+                "a design with no maximum has no polynomial in theta; give max_trials or a number"
+            )
+        self.parts, self.limits, self.runs = (chance,), limits, runs
+
+        def checked(counts: Counts) -> Value:
+            found = score(counts)
+            if limits is not None and not limits[0] <= found <= limits[1]:
+                raise InputError(f"f is {found} at the outcome {counts}, which is past the bound {limits[1]}")
+            return found
+
+        super().__init__(walk, checked, 64)
+        if limits is None and runs is None and self.rational() is None:
+            raise Undecided(
+                "the design has no maximum, so nothing limits what its long paths add to the expectation; "
+                "give max_trials, or a bound on the size of f"
+            )
+
+    def _is_hopeless(self, gap: arb, gap_before: arb) -> bool:
+        return self.limits is None and self.runs is None and self.trials >= MAX_SEARCHED_TRIALS
+
+    def _rest(self) -> Value:
+        return mixture(self.going, *self.parts)
+
+    def _bracket(self) -> tuple[arb, arb]:
+        (chance,) = self.parts
+        found, rest = weigh(self.weights, self.answers, self.parts).ball(), self._rest().ball()
+        if rest.is_zero():
+            return found, found
+        if self.runs is not None:
+            # Each block of trials ends it with at least the chance of the run, so the wait is at most geometric.
+            sides = zip(self.runs, (chance, ONE - chance))
+            waits = [(run / side**run).ball() for run, side in sides if side.sign() > 0]
+            return found, found + rest * arb(0).union(self.trials + min(wait.upper() for wait in waits))
+        if self.limits is None:
+            return found, arb(0, arb.pos_inf())
+        return found, found + rest * self.limits[0].ball().union(self.limits[1].ball())
+
+    def _find_rational(self) -> fmpq | None:
+        with working():
+            ended = self._rest().ball().is_zero()
+        return weigh(self.weights, self.answers, self.parts).rational() if ended else None
+
+
+class EndlessPeak(_Truncation, Peak):
+    """A supremum of chances. It lies between those that count none, and all, of the paths still going."""
+
+    most_trials = MAX_SEARCHED_TRIALS
+
+    def __init__(
+        self, walk: Walk, region_of: Callable[[Outcome], Region], theta: Symbol, over: Region
+    ) -> None:
+        self.theta, self.over = theta, over
+        self.searched: tuple[int, Peak, Peak] | None = None
+        super().__init__(walk, region_of, 24)
+
+    def _peaks(self) -> tuple[Peak, Peak]:
+        if self.searched is None or self.searched[0] != self.trials:
+            weights, going = self.weights | self.going, dict.fromkeys(self.going, EVERY_POINT)
+            low, high = (
+                highest(candidates(self.theta, weights, regions, self.over))
+                for regions in (self.answers, self.answers | going)
+            )
+            self.searched = self.trials, low, high
+        return self.searched[1:]
+
+    def _bracket(self) -> tuple[arb, arb]:
+        low, high = (peak.ball() for peak in self._peaks())
+        return low, low.union(high)
+
+    def _is_hopeless(self, gap: arb, gap_before: arb) -> bool:
+        return self.trials >= MAX_SEARCHED_TRIALS // 2 and gap > gap_before * 0.99
+
+    def _find_rational(self) -> fmpq | None:
+        low, high = self._peaks()
+        with working(128):
+            close = low.ball().overlaps(high.ball())
+        return low.rational() if close and low.rational() == high.rational() else None
+
+    def places(self) -> list[Place]:
+        if self.going and self.rational() is None:
+            raise Undecided("the place of a worst case is proved only for a design with a maximum")
+        return self.leads()
+
+    def leads(self) -> list[Place]:
+        return self._peaks()[0].places()

@@ -1,0 +1,99 @@
+"""An inference method, as the checks see it: a consistency function for each outcome."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+
+from ..errors import InputError, Undecided
+from ..imprecise.beta import ImpreciseBeta
+from ..inference.contamination import Contamination
+from ..inference.normalized import NormalizedLikelihood
+from ..model.likelihood import Likelihood
+from ..numbers import ZERO, Piece, Region, Value, as_probability, as_value, working
+from ..numbers.expressions import embed
+from ..spaces.primitives import level_region
+from ..spaces.space import Space
+from .callbacks import Outcome, as_event, reader
+from .sampling import Event, Sampling
+from .tables import constant_on
+from .worst import Point
+
+
+def only(point: Point) -> Any:
+    """The hypothesis that the parameters are this point."""
+    return sympy.And(*[sympy.Eq(x, embed(value), evaluate=False) for x, value in point.items()])
+
+
+class Inference:
+    """What a method returned for one outcome.
+
+    It is transparent if the points with consistency above alpha are known to be those where a
+    `curve` exceeds `level(alpha)`. Such consistency functions are all monotone (2.1).
+    """
+
+    curve: Likelihood | None = None
+    level: Callable[[Value], Value]
+
+    def __init__(self, space: Space, found: Any) -> None:
+        self.found, self.atoms = found, []
+        owner, name = getattr(found, "__self__", found), getattr(found, "__name__", "consistency")
+        self._function = (
+            found.upper if isinstance(found, ImpreciseBeta) else getattr(found, "consistency", found)
+        )
+        self._at_points: dict[Any, tuple[Value, Point]] = {}
+        if isinstance(found, sympy.Expr):
+            self.curve = Likelihood._of(constant_on(space).read(found, "its formula"), space)
+            self._function, self.level = self.curve.sup, lambda alpha: alpha
+        elif type(owner) is Likelihood and name == "glr":
+            self.curve, self.level = owner, lambda alpha: alpha * owner.sup()
+        elif type(owner) is Contamination and name in ("consistency", "upper"):
+            self.curve, self.atoms = owner.likelihood, [point for point, _ in owner.q.atoms()]
+            self.level = lambda alpha: alpha / (owner.tau * (1 - alpha)) * owner.least.normaliser(owner.q)
+        elif type(owner) is NormalizedLikelihood and name in ("consistency", "upper"):
+            r = owner.size if owner.sharpen else None
+            self.curve = owner.likelihood
+            self.level = lambda alpha: (
+                (alpha * r / (r - 1 + alpha) if r else alpha) * owner.least.normaliser(owner.q)
+            )
+        elif not callable(self._function):
+            raise InputError(
+                "it must return a model with consistency(A), a function of a hypothesis A, or a sympy "
+                f"formula in the parameters, not {found!r:.60}"
+            )
+
+    def consistency(self, A: Any) -> Value:
+        return as_value(self._function(A), "a consistency")
+
+    def at(self, point: Point) -> Value:
+        key = tuple(value.key for value in point.values())
+        if key not in self._at_points:
+            self._at_points[key] = self.consistency(only(point)), point  # the point keeps its key alive
+        return self._at_points[key][0]
+
+    def rejected(self, alpha: Value) -> Region:
+        """The values of the one parameter whose consistency is at most alpha."""
+        if self.curve is None:
+            raise Undecided("the method is opaque at some outcomes")
+        level = self.level(alpha) if alpha.sign() else ZERO
+        with working():
+            kept = level_region(self.curve.space, self.curve.node, level, True)
+        atoms = [value for point in self.atoms if self.at(point) > alpha for value in point.values()]
+        return ~(Region.union([*kept.pieces, *[Piece(value, value) for value in atoms]]) if atoms else kept)
+
+
+def inferences(sampling: Sampling, method: Any) -> Callable[[Outcome], Inference]:
+    """The method, asked once for each outcome."""
+    return functools.cache(reader(method, "the method", functools.partial(Inference, sampling.space)))
+
+
+def rejection(sampling: Sampling, test: Any, hypothesis: Any, alpha: Any) -> Event:
+    """The event that a test rejects; or, with a hypothesis, that a method gives it a consistency of at most alpha."""
+    if hypothesis is None:
+        return as_event(test, "test")
+    sampling.hypothesis(hypothesis)
+    level, inference = as_probability(alpha, "alpha", "[]"), inferences(sampling, test)
+    return lambda outcome: inference(outcome).consistency(hypothesis) <= level

@@ -1,0 +1,148 @@
+"""Sampling until the likelihood ratio of two chances is extreme, and Royall's bound on being misled by it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from flint import arb, arb_poly
+from sympy import Symbol
+
+from ..errors import InputError
+from ..imprecise.counts import first_true
+from ..numbers import Label, Value, as_probability, as_value, compare, log, require_between, spend, working
+from ..numbers.precision import bits
+from .trials import Bernoulli, up_to
+
+MISLEADING = Label(
+    "M", "M", "The chance, where theta = {0}, that the likelihood ratio for {1} ever reaches k = {2}"
+)
+BOUND = Label("1/k", "1/k", "Royall's universal bound on the chance of misleading evidence")
+_SCALE = 1 << 64
+
+
+class _Threshold:
+    """Compares L(alternative) / L(null) with a number, exactly, and quickly unless they are very close."""
+
+    def __init__(self, null: Value, alternative: Value, level: Value) -> None:
+        self.up, self.down, self.level = alternative / null, (1 - alternative) / (1 - null), level
+        with working(160):
+            logs = [log(factor).ball() * _SCALE for factor in (self.up, self.down, level)]
+            if not all(each.rad() < 1 for each in logs):
+                raise InputError("the chances and k must be numbers that can be evaluated")
+            self.steps = [int(each.mid().floor().unique_fmpz()) for each in logs]  # each within 2
+
+    def order(self, x: int, y: int) -> int:
+        success, failure, level = self.steps
+        gap = x * success + y * failure - level
+        if abs(gap) > 2 * (x + y + 1):
+            return 1 if gap > 0 else -1
+        return compare(self.up**x * self.down**y, self.level)
+
+    def reached(self, x: int, y: int) -> bool:
+        return self.order(x, y) >= 0
+
+
+class _Outside(NamedTuple):
+    upper: _Threshold
+    lower: _Threshold
+
+    def __call__(self, x: int, y: int) -> bool:
+        return self.upper.reached(x, y) or self.lower.order(x, y) <= 0
+
+
+def _read_pair(first: Any, second: Any, names: tuple[str, str]) -> tuple[Value, Value]:
+    pair = as_probability(first, names[0]), as_probability(second, names[1])
+    if pair[0] == pair[1]:
+        raise InputError(f"{names[0]} and {names[1]} must differ")
+    return pair
+
+
+def _read_k(k: Any, name: str = "k") -> Value:
+    return require_between(name, as_value(k, name), 1, None)
+
+
+class SequentialRatio(Bernoulli):
+    def __init__(
+        self, null: Any, alternative: Any, k: Any, k_null: Any, max_trials: Any, theta: Symbol | None
+    ) -> None:
+        p0, p1 = _read_pair(null, alternative, ("null", "alternative"))
+        high = _read_k(k)
+        low = 1 / (high if k_null is None else _read_k(k_null, "k_null"))
+        stop = _Outside(_Threshold(p0, p1, high), _Threshold(p0, p1, low))
+        description = f"Bernoulli trials stopped when the likelihood ratio leaves ({low:.6g}, {high:.6g})"
+        super().__init__(stop, max_trials, theta, description + up_to(max_trials))
+        # A run that moves the logarithm across the whole band ends the trials from anywhere in it.
+        width = stop.upper.steps[2] - stop.lower.steps[2] + 4
+        if min(map(abs, stop.upper.steps[:2])) > 2:
+            successes, failures = (width // (abs(step) - 2) + 1 for step in stop.upper.steps[:2])
+            self.stopping_runs = successes, failures
+
+
+class _EverReached(Value):
+    """The chance under `truth` that the ratio ever reaches k, where a success raises the ratio.
+
+    From a point where the ratio is r, the chance of going on to reach k is at most r / k.
+    So the paths left out add at most their chance under the `rival`, divided by k.
+    """
+
+    method = "summed trial by trial, with Ville's inequality as a bound on the paths left out"
+
+    def __init__(self, truth: Value, rival: Value, k: Value) -> None:
+        self.parts = (truth, rival, k)
+        self.threshold = _Threshold(truth, rival, k)
+
+    def _enclose(self) -> arb:
+        goal = bits()
+        with working(goal + 24):
+            truth, k = self.parts[0].ball(), self.parts[2].ball()
+            up, down = self.threshold.up.ball(), self.threshold.down.ball()
+            step, row, first, n = arb_poly([1 - truth, truth]), arb_poly([1]), 0, 0
+            reached = left_out = arb(0)
+
+            def at_most_adds(i: int) -> arb:
+                return row[i] * up ** (first + i) * down ** (n - first - i) / k
+
+            while row.length():
+                row, n = row * step, n + 1
+                top = row.length() - 1
+                if self.threshold.reached(first + top, n - first - top):
+                    reached, row = reached + row[top], row.truncate(top)
+                if n % 16 == 0:
+                    spend()
+                    negligible, dropped = reached * arb((1, -goal - 4)) / (n + 1000), 0
+                    while dropped < row.length() and (bound := at_most_adds(dropped)) < negligible:
+                        left_out, dropped = left_out + bound, dropped + 1
+                    row, first = row.right_shift(dropped), first + dropped
+            return reached + left_out.union(0)
+
+
+class Misleading(NamedTuple):
+    """The chance of reaching misleading evidence, beside Royall's bound on it."""
+
+    chance: Value
+    bound: Value
+
+    def __repr__(self) -> str:
+        return f"chance of misleading evidence {self.chance}, against the bound 1/k = {self.bound}"
+
+
+def optional_stopping(truth: Any, rival: Any, k: Any = 8, max_trials: Any = None) -> Misleading:
+    """The chance that Bernoulli trials ever favour a false chance by a factor of k, looking after each trial.
+
+    Royall's bound is 1/k however long one looks. Without `max_trials` the looking never ends.
+
+    >>> optional_stopping(truth=0.5, rival=0.7, k=8)
+    chance of misleading evidence 0.107405, against the bound 1/k = 1/8 (0.125)
+    """
+    p0, p1 = _read_pair(truth, rival, ("truth", "rival"))
+    level = _read_k(k)
+    low, high = (p0, p1) if p0 < p1 else (1 - p0, 1 - p1)  # swap successes and failures if need be
+    threshold = _Threshold(low, high, level)
+    if max_trials is not None:
+        trials = Bernoulli(threshold.reached, max_trials, None, "")
+        chance = trials.chance(lambda counts: threshold.reached(*counts), {trials.theta: low})
+    elif low + high == 1:  # the steps are equal, so this is the gambler's ruin
+        chance = (low / high) ** first_true(lambda lead: threshold.reached(lead, 0), 1, None)
+    else:
+        chance = _EverReached(low, high, level)
+    return Misleading(chance.named(MISLEADING, p0, p1, level), (1 / level).named(BOUND))

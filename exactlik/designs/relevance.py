@@ -1,0 +1,57 @@
+"""Negatively biased relevant subsets (Walley, section 2.7)."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any, NamedTuple
+
+from ..numbers import ZERO, Label, Region, Value, as_probability, working
+from ..spaces.primitives import level_region
+from .callbacks import as_event, read_region, reader
+from .sampling import Event, Sampling
+from .worst import Worst
+
+BEST_COVERAGE = Label(
+    "sup coverage",
+    r"\sup_\theta P_\theta[\theta \in C(X) \mid B]",
+    "The supremum over {0} of the coverage given the subset, Walley section 2.7",
+)
+
+
+class Bias(NamedTuple):
+    """Whether a subset is negatively biased, which is also its truth value.
+
+    `coverage` is the supremum of the coverage given the subset. `impossible` is where the subset has no chance.
+    """
+
+    biased: bool
+    coverage: Worst
+    confidence: Value
+    impossible: Region
+
+    def __bool__(self) -> bool:
+        return self.biased
+
+    def __repr__(self) -> str:
+        if self.impossible:
+            return f"Not a relevant subset: its chance is 0 on {self.impossible}."
+        verdict, order = ("Negatively biased", "below") if self else ("Not negatively biased", "not below")
+        return f"{verdict}: the best coverage given the subset is {self.coverage!r}, {order} {self.confidence:.6g}."
+
+
+def negative_bias(sampling: Sampling, rule: Any, subset: Any, alpha: Any, over: Any) -> Bias:
+    confidence, within = 1 - as_probability(alpha, "alpha"), functools.cache(as_event(subset, "subset"))
+    searched = sampling.region(sampling.interior if over is None else over)
+    peak = sampling.region_peak(reader(rule, "rule", read_region), searched, within)
+    impossible = _impossible(sampling, within, searched)
+    coverage = Worst(peak, peak, BEST_COVERAGE, searched)
+    return Bias(not impossible and coverage < confidence, coverage, confidence, impossible)
+
+
+def _impossible(sampling: Sampling, within: Event, left: Region) -> Region:
+    for outcome in filter(within, sampling.outcomes):
+        if left:
+            formula = sampling.likelihood(outcome).node
+            with working():
+                left -= level_region(sampling.space, formula, ZERO, True)
+    return left

@@ -1,0 +1,213 @@
+"""Sampling models with finitely many outcomes, given as a table of numbers or of formulas."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import sympy
+from sympy import Symbol
+
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Var, branch, combine
+from ..calculus.writing import expression_of
+from ..errors import InputError
+from ..model.likelihood import Likelihood
+from ..numbers import ONE, ZERO, Piece, Region, Value, as_probability, as_value, total
+from ..numbers.arithmetic import is_exactly
+from ..spaces.primitives import supremum_over
+from ..spaces.space import WHOLE_SPACE, Hypothesis, Space
+from .callbacks import Outcome, progress
+from .formula_tables import FormulaTable, Table, chance_at
+from .sampling import CHANCES, Event, Limits, Sampling
+from .trials import read_trials
+from .worst import Peak, Place, Point, highest
+
+MAX_CELLS = 1_000_000
+MAX_ROWS = 10_000
+Row = dict[Outcome, Value]  # without the outcomes that are impossible
+
+
+class FiniteTable(Table):
+    """A row of chances for each point of a finite space, in the space's order."""
+
+    def __init__(self, space: Space, rows: list[Row], formulas: Mapping[Outcome, Node]) -> None:
+        self.space, self.rows, self.formulas = space, rows, formulas
+        self.description = f"a table of {len(formulas)} outcomes"
+        self.points = list(space.points())
+        for point, row in zip(self.points, rows):
+            if (whole := total(row.values())) != ONE:
+                raise InputError(f"the chances at {Place(point)} add up to {whole}, not to 1")
+
+    @functools.cached_property
+    def _rows_by_key(self) -> dict[Any, Row]:
+        return {tuple(v.key for v in point.values()): row for point, row in zip(self.points, self.rows)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: held for name, held in self.__dict__.items() if not name.startswith("_")}
+
+    def row(self, point: Point) -> Row:
+        if any(value.free_symbols for value in point.values()):
+            raise InputError(f"`at` must be one of the table's points, where {self.space}")
+        found = self._rows_by_key.get(tuple(value.key for value in point.values()))
+        return self.rows[self.points.index(point)] if found is None else found
+
+    def mean(self, score: Callable[[Outcome], Value], point: Point, limits: Limits = CHANCES) -> Value:
+        scores = [(score(outcome), chance) for outcome, chance in self.row(point).items()]
+        return sum((found * chance for found, chance in scores if not is_exactly(found, 0)), ZERO)
+
+    def _peak(
+        self, holds: Callable[[Outcome, Point], bool], points: list[Point], given: Event | None
+    ) -> Peak:
+        if given is not None:
+            points = [point for point in points if self.chance(given, point).sign() > 0]
+        events = (
+            (functools.partial(_at_point, holds, point), point) for point in progress(points, "each row")
+        )
+        return highest([(self.chance(event, point, given), Place(point)) for event, point in events])
+
+    def event_peak(self, event: Event, over: Hypothesis, given: Event | None = None) -> Peak:
+        holds = functools.cache(event)
+        return self._peak(lambda outcome, _: holds(outcome), self.allowed(over, self.points), given)
+
+    def region_peak(self, region_of: Callable[[Outcome], Region], over: Region, given: Event | None) -> Peak:
+        (x,), region = self.parameters, functools.cache(region_of)
+        points = [{x: piece.low} for piece in over.pieces]
+        return self._peak(lambda outcome, point: point[x] in region(outcome), points, given)
+
+
+def _at_point(holds: Callable[[Outcome, Point], bool], point: Point, outcome: Outcome) -> bool:
+    return holds(outcome, point)
+
+
+def constant_on(space: Space) -> Likelihood:
+    """The function 1, for reading a user's formulas in the parameters."""
+    return Likelihood._of(UNIT, space)
+
+
+def _check_size(rows: int, cells: int) -> None:
+    if rows > MAX_ROWS or cells > MAX_CELLS:
+        raise InputError(
+            f"the table has {rows} rows and {cells} cells; the limits are {MAX_ROWS} and {MAX_CELLS}"
+        )
+
+
+def _items(table: Any, name: str, form: str) -> list[tuple[Any, Any]]:
+    """The entries of a mapping, or of a sequence by position."""
+    if isinstance(table, str) or not hasattr(table, "__len__") or isinstance(table, set) or len(table) == 0:
+        raise InputError(f"{name} must be {form}, not {table!r:.60}")
+    return list(table.items() if hasattr(table, "items") else enumerate(table))
+
+
+def from_rows(chances: Any, theta: Symbol | None) -> Sampling:
+    x = Symbol("theta") if theta is None else theta
+    if hasattr(chances, "iterrows"):  # a data frame's items are its columns
+        chances = dict(chances.iterrows())
+    given = _items(chances, "the table", "{theta value: {outcome: chance}}")
+    if any(isinstance(row, sympy.Expr) for _, row in given):
+        raise InputError("a table of formulas needs its space, as in space={theta: (0, 1)}")
+    _check_size(len(given), sum(len(row) for _, row in given if hasattr(row, "__len__")))
+    read = [
+        (as_value(at, "each key of the table, a value of theta,"), _read_row(at, row)) for at, row in given
+    ]
+    if any(at.free_symbols or at.is_infinite() for at, _ in read):
+        raise InputError("each key of the table, a value of theta, must be a finite number")
+    space = Space({x: Region.union(Piece(at, at) for at, _ in read)})
+    if space.size != len(read):
+        raise InputError("two rows of the table are for the same value of theta")
+    outcomes = dict.fromkeys(outcome for _, row in read for outcome in row)
+    read.sort(key=lambda entry: entry[0])
+    rows = [{outcome: p for outcome, p in row.items() if p.sign()} for _, row in read]
+    columns: dict[Outcome, list[tuple[Value, Value]]] = {outcome: [] for outcome in outcomes}
+    for (at, _), row in zip(read, rows):
+        for outcome, chance in row.items():
+            columns[outcome].append((at, chance))
+    return FiniteTable(space, rows, _Columns(x, {o: column for o, column in columns.items() if column}))
+
+
+def _read_row(at: Any, row: Any) -> Row:
+    cells = _items(row, f"the row for {at}", "{outcome: chance} or a list of chances")
+    read = {o: as_probability(p, f"the chance of {o!r} at {at}", "[]") for o, p in cells}
+    if any(chance.free_symbols for chance in read.values()):
+        raise InputError(f"the chances at {at} must be numbers; for formulas give a space")
+    return read
+
+
+class _Columns(Mapping[Outcome, Node]):
+    """Each outcome's chances as a formula that looks theta up, built when it is wanted."""
+
+    def __init__(self, x: Symbol, columns: dict[Outcome, list[tuple[Value, Value]]]) -> None:
+        self.x, self.columns = x, columns
+
+    def __iter__(self) -> Any:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __getitem__(self, outcome: Outcome) -> Node:
+        return self._search(self.columns[outcome])
+
+    def _search(self, cells: Sequence[tuple[Value, Value]]) -> Node:
+        if not cells:
+            return NOUGHT
+        at, chance = cells[middle := len(cells) // 2]
+        below, above = self._search(cells[:middle]), self._search(cells[middle + 1 :])
+        return branch(Var(self.x) - at, below, Const(chance), above)
+
+
+def from_formulas(chances: Any, space: Any) -> Sampling:
+    read = Space(space)
+    given = _items(chances, "with a space, the table", "{outcome: formula}")
+    _check_size(read.size or 1, (read.size or 100) * len(given))
+    if read.is_symbolic:
+        raise InputError("the ends of a design's space must be numbers")
+    formulas = {}
+    for outcome, formula in given:
+        name = f"the chance of {outcome!r}"
+        try:
+            formulas[outcome] = Likelihood._of(constant_on(read).read(formula, name), read).node
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+    table = _tabulate(read, formulas)
+    if read.size is None:
+        _check_sum(table, combine([(formula, ONE) for formula in formulas.values()]))
+    return table
+
+
+def _check_sum(table: Sampling, whole: Node) -> None:
+    if sympy.cancel(expression_of(whole)) == 1:
+        return
+    for point in table.grid(3):
+        if (found := chance_at(whole, point)) != ONE:
+            raise InputError(f"the chances at {Place(point)} add up to {found}, not to 1")
+    if supremum_over(table.space, (whole - 1) ** 2, WHOLE_SPACE).sign() != 0:
+        raise InputError("the chances do not add up to 1 throughout the space")
+
+
+def _tabulate(space: Space, formulas: dict[Outcome, Node]) -> Sampling:
+    if space.size is None:
+        return FormulaTable(space, formulas)
+    _check_size(space.size, space.size * len(formulas))
+    rows = [
+        {outcome: chance_at(formula, point) for outcome, formula in formulas.items()}
+        for point in space.points()
+    ]
+    return FiniteTable(space, [{o: p for o, p in row.items() if p.sign()} for row in rows], formulas)
+
+
+def birnbaum(size: Any, theta: Symbol | None) -> Sampling:
+    outcomes = range(1, read_trials(size, "size") + 1)
+    rows = {0: dict.fromkeys(outcomes, ONE / len(outcomes))} | {x: {x: ONE} for x in outcomes}
+    table = from_rows(rows, theta)
+    table.description = f"Example 1.1 with {len(outcomes)} outcomes"
+    return table
+
+
+def least_favourable(L: Any) -> Sampling:
+    if not isinstance(L, Likelihood) or L.constants or L.space.is_symbolic:
+        raise InputError("the least favourable model needs a Likelihood with no free constants")
+    observed = L.node / L._finite_sup("the least favourable model")
+    table = _tabulate(L.space, {"observed": observed, "other": 1 - observed})
+    table.description = "the least favourable model (4.1)"
+    return table

@@ -1,0 +1,195 @@
+"""Designs made of Bernoulli trials, under any stopping rule."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+from sympy import Symbol
+
+from ..errors import InputError, Undecided
+from ..model.likelihood import Likelihood
+from ..numbers import INFINITY, ONE, ZERO, Exact, Piece, Region, Value, as_count
+from ..numbers.comparison import order_if_known
+from ..spaces.space import Hypothesis, Space
+from .callbacks import EVERY_POINT, NO_POINT, Callback, Outcome, require_function
+from .endless import EndlessMean, EndlessPeak
+from .lattice import MAX_TRIALS, Walk, never
+from .mixtures import Counts, Terms, weigh
+from .peaks import candidates
+from .sampling import CHANCES, Event, Limits, Sampling
+from .worst import Peak, Point, highest
+
+_EARLY_OUTCOMES = 100
+
+
+class Trials(Sampling):
+    """A design in which an outcome's chance is a weight times a power of each chance and of its complement."""
+
+    @property
+    def weights(self) -> Terms:
+        raise NotImplementedError
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return list(self.weights)
+
+    def weight_of(self, counts: Counts) -> Any:
+        return self.weights.get(counts)
+
+    def likelihood(self, given: Outcome) -> Likelihood:
+        if not isinstance(given, tuple) or len(given) != 2 * len(self.parameters):
+            raise InputError(f"an outcome gives the successes and failures of each arm, not {given!r:.60}")
+        counts = tuple(as_count(count, "a count") for count in given)
+        if (weight := self.weight_of(counts)) is None:
+            raise InputError(f"the design cannot end at {counts}")
+        arms = zip(counts[::2], counts[1::2], self.parameters)
+        first, *others = [Likelihood.binomial(x, x + y, theta) for x, y, theta in arms]
+        return functools.reduce(Likelihood.__mul__, others, first) * Exact(weight)
+
+    def weigh(self, scores: Mapping[Outcome, Value], point: Point) -> Value:
+        return weigh(self.weights, scores, tuple(point.values()))
+
+    def mean_size(self, point: Point) -> Value:
+        return self.mean(_size, point, None)
+
+
+class Bernoulli(Trials):
+    """Trials with one chance of success. The outcome is (successes, failures)."""
+
+    interior = sympy.Interval.open(0, 1)
+    known_monotone: bool | None = None
+    stopping_runs: tuple[int, int] | None = None  # so many successes, or failures, in a row always end it
+
+    def __init__(self, stop: Callback, max_trials: Any, theta: Symbol | None, description: str) -> None:
+        self.max_trials = None if max_trials is None else read_trials(max_trials, "max_trials")
+        self.theta = Symbol("theta") if theta is None else theta
+        self.space, self.description = Space({self.theta: (ZERO, ONE)}), description
+        self.walk = Walk(require_function(stop, "stop"), self.max_trials)
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether every path is known to stop."""
+        self.walk.probe()
+        return not self.walk.row
+
+    @property
+    def weights(self) -> Terms:
+        self.walk.advance(MAX_TRIALS)
+        if self.walk.row:
+            raise Undecided(
+                f"some paths are still going after {self.walk.trials} trials, so the outcomes cannot be listed; "
+                "give max_trials"
+            )
+        return self.walk.stopped
+
+    def some_outcomes(self) -> list[Outcome]:
+        return self.outcomes if self.is_finite else list(itertools.islice(self.walk.stopped, _EARLY_OUTCOMES))
+
+    def weight_of(self, counts: Counts) -> Any:
+        self.walk.advance(sum(counts))
+        if self.walk.row and self.walk.trials < sum(counts):
+            raise Undecided(f"the paths could be counted only as far as {self.walk.trials} trials")
+        return self.walk.stopped.get(counts)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.walk.probe()  # a finished walk pickles without its rule, which may be a lambda
+        return self.__dict__
+
+    def mean(self, score: Callable[[Outcome], Value], point: Point, limits: Limits = CHANCES) -> Value:
+        if self.is_finite:
+            return super().mean(score, point)
+        return EndlessMean(self.walk, score, point[self.theta], limits)
+
+    def mean_size(self, point: Point) -> Value:
+        if self.is_finite or self.stopping_runs is None:
+            return super().mean_size(point)
+        return EndlessMean(self.walk, _size, point[self.theta], None, self.stopping_runs)
+
+    def event_peak(self, event: Event, over: Hypothesis, given: Event | None = None) -> Peak:
+        return self.region_peak(lambda o: EVERY_POINT if event(o) else NO_POINT, self.region(over), given)
+
+    def region_peak(self, region_of: Callable[[Outcome], Region], over: Region, given: Event | None) -> Peak:
+        if given is None and not self.is_finite:
+            return EndlessPeak(self.walk, region_of, self.theta, over)
+        kept = {o: w for o, w in self.weights.items() if given is None or given(o)}
+        if not kept:
+            raise InputError("the condition holds at no outcome")
+        if given is not None:  # an end at which the condition is impossible can only be approached
+            over &= Region([Piece(ZERO, ONE, *[min(counts) > 0 for counts in zip(*kept)])])
+        regions = {o: region_of(o) for o in self.each_outcome() if o in kept}
+        return highest(candidates(self.theta, kept, regions, over, None if given is None else kept))
+
+    def is_monotone(self) -> bool:
+        if self.known_monotone is not None:
+            return self.known_monotone
+        if not self.is_finite and self.walk.dominated() is None:
+            self.walk.advance(MAX_TRIALS)
+        if self.walk.dominated() is not None:
+            return False
+        if self.walk.row:
+            raise Undecided(f"the rule is monotone for {self.walk.trials} trials, but it has no maximum")
+        return True
+
+
+class Binomial(Bernoulli):
+    def __init__(self, trials: Any, theta: Symbol | None) -> None:
+        n = read_trials(trials, "trials")
+        super().__init__(never, n, theta, f"{n} Bernoulli trials")
+        self.walk.stopped = {(x, n - x): paths for x, paths in enumerate(binomial_row(n))}
+        self.walk.row, self.walk.trials = {}, n
+
+
+class NegativeBinomial(Bernoulli):
+    known_monotone = True
+
+    def __init__(self, successes: Any, max_trials: Any, theta: Symbol | None) -> None:
+        self.successes = r = read_trials(successes, "successes")
+        description = f"Bernoulli trials stopped at success number {r}{up_to(max_trials)}"
+        super().__init__(functools.partial(_enough_successes, r), max_trials, theta, description)
+
+    def mean_size(self, point: Point) -> Value:
+        if self.max_trials is not None:
+            return super().mean_size(point)
+        chance = point[self.theta]
+        return INFINITY if order_if_known(chance, ZERO) == 0 else self.successes / chance
+
+
+class TwoStage(Bernoulli):
+    def __init__(self, first: Any, futility: Any, trials: Any, efficacy: Any, theta: Symbol | None) -> None:
+        n1, n = read_trials(first, "first"), read_trials(trials, "trials")
+        low = as_count(futility, "futility", least=-1)
+        high = n1 + 1 if efficacy is None else as_count(efficacy, "efficacy")
+        if not (n1 < n and low < n1 and low < high <= n1 + 1):
+            raise InputError("a two-stage design needs first < trials, and futility < efficacy <= first")
+        stop = functools.partial(_after_first_stage, n1, low, high)
+        super().__init__(stop, n, theta, f"two stages of {n1} and {n - n1} Bernoulli trials")
+
+
+def binomial_row(n: int) -> list[int]:
+    return list(itertools.accumulate(range(n), lambda paths, x: paths * (n - x) // (x + 1), initial=1))
+
+
+def read_trials(number: Any, name: str, most: int = MAX_TRIALS) -> int:
+    if (count := as_count(number, name, least=1)) > most:
+        raise InputError(f"{name} is {count}, but the limit for this design is {most}")
+    return count
+
+
+def up_to(max_trials: Any) -> str:
+    return " with no maximum" if max_trials is None else f", or at {max_trials} trials"
+
+
+def _size(counts: Counts) -> Value:
+    return Exact(sum(counts))
+
+
+def _enough_successes(successes: int, x: int, y: int) -> bool:
+    return x >= successes
+
+
+def _after_first_stage(trials: int, futility: int, efficacy: int, x: int, y: int) -> bool:
+    return x + y == trials and not futility < x < efficacy

@@ -1,0 +1,84 @@
+"""Two arms of Bernoulli trials: fixed, or filled by the randomized play-the-winner rule."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from typing import Any
+
+from flint import fmpq
+from sympy import Symbol
+
+from ..calculus.nodes import Node, Var, combine, multiply
+from ..errors import InputError
+from ..numbers import ONE, ZERO, Exact, as_count
+from ..spaces.space import Hypothesis, Space
+from .callbacks import progress
+from .formula_tables import general_peak
+from .mixtures import Counts, Terms
+from .polygons import peak_on_edges
+from .sampling import Event
+from .trials import Trials, binomial_row, read_trials
+from .worst import Peak
+
+MAX_ARM = 200
+MAX_PATIENTS = 60
+
+
+class TwoArms(Trials):
+    """The outcome is the control arm's successes and failures, then the treated arm's."""
+
+    def __init__(self, parameters: Any, description: str) -> None:
+        pair = (Symbol("c"), Symbol("e")) if parameters is None else parameters
+        if not isinstance(pair, tuple | list) or len(set(pair)) != 2 or len(pair) != 2:
+            raise InputError("parameters must be two different Symbols: the control's chance, then the other")
+        self.space, self.description = Space(dict.fromkeys(pair, (ZERO, ONE))), description
+
+    def event_peak(self, event: Event, over: Hypothesis, given: Event | None = None) -> Peak:
+        kept = {o: self.weights[o] for o in self.each_outcome() if given is None or given(o)}
+        terms = {outcome: weight for outcome, weight in kept.items() if event(outcome)}
+        if given is not None:
+            return general_peak(self.space, self._formula(terms) / self._formula(kept), over)
+        found = peak_on_edges(self, terms, over)
+        return general_peak(self.space, self._formula(terms), over) if found is None else found
+
+    def _formula(self, terms: Terms) -> Node:
+        bases = [side for x in self.parameters for side in (Var(x), 1 - Var(x))]
+        powers = (multiply(list(zip(bases, map(Exact, counts)))) for counts in terms)
+        return combine(list(zip(powers, map(Exact, terms.values()))))
+
+
+class FixedArms(TwoArms):
+    def __init__(self, controls: Any, treated: Any, parameters: Any) -> None:
+        self.sizes = read_trials(controls, "controls", MAX_ARM), read_trials(treated, "treated", MAX_ARM)
+        super().__init__(parameters, "two arms of {} and {}".format(*self.sizes))
+
+    @functools.cached_property
+    def weights(self) -> Terms:
+        m, n = self.sizes
+        treated = list(enumerate(binomial_row(n)))
+        return {(i, m - i, j, n - j): a * b for i, a in enumerate(binomial_row(m)) for j, b in treated}
+
+
+class PlayTheWinner(TwoArms):
+    def __init__(self, patients: Any, balls: Any, added: Any, parameters: Any) -> None:
+        self.patients = read_trials(patients, "patients", MAX_PATIENTS)
+        self.balls, self.added = as_count(balls, "balls", least=1), as_count(added, "added")
+        super().__init__(parameters, f"randomized play-the-winner with {self.patients} patients")
+
+    @functools.cached_property
+    def weights(self) -> Terms:
+        """The urn's size is the same on every path, so the draws' chances share one denominator."""
+        ways: dict[Counts, int] = {(0, 0, 0, 0): 1}
+        draws = 1
+        for n in progress(range(self.patients), "counting paths"):
+            urn, following = 2 * self.balls + n * self.added, defaultdict[Counts, int](int)
+            for (xc, yc, xe, ye), paths in ways.items():
+                control = paths * (self.balls + (xc + ye) * self.added)
+                treated = paths * urn - control
+                following[xc + 1, yc, xe, ye] += control
+                following[xc, yc + 1, xe, ye] += control
+                following[xc, yc, xe + 1, ye] += treated
+                following[xc, yc, xe, ye + 1] += treated
+            ways, draws = following, draws * urn
+        return {counts: fmpq(paths, draws) for counts, paths in sorted(ways.items())}

@@ -1,0 +1,76 @@
+"""What a check of the principles finds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from ..errors import Undecided
+from ..numbers import Value
+
+Status = Literal["proved", "fails", "tried", "undecided"]
+_WORDS = {"proved": "holds", "fails": "fails", "tried": "is not proved", "undecided": "is undecided"}
+
+
+class Counterexample(NamedTuple):
+    """At `theta` (a dict for several parameters) an error has the exact `chance`, which exceeds `alpha`.
+
+    The error is to reject the truth, or the true `hypothesis`, or for a set to miss the truth.
+    For CFP the chance is conditional on the statistic having the value `given`.
+    """
+
+    theta: Any
+    alpha: Value
+    chance: Value
+    hypothesis: Any = None
+    given: Any = None
+
+
+class Disagreement(NamedTuple):
+    """Two outcomes with proportional likelihoods that give one hypothesis different consistencies."""
+
+    outcomes: tuple[Any, Any]
+    hypothesis: Any
+    consistencies: tuple[Value, Value]
+
+
+class Verdict(NamedTuple):
+    """`status` is "proved", "fails", "tried" (no fault among the cases tried) or "undecided".
+
+    As a truth value it is True if proved and False if it fails. Otherwise it raises `Undecided`.
+    """
+
+    principle: str
+    status: Status
+    reason: str
+    counterexample: Counterexample | Disagreement | None = None
+
+    def __bool__(self) -> bool:
+        if self.status not in ("proved", "fails"):
+            raise Undecided(repr(self))
+        return self.status == "proved"
+
+    def __repr__(self) -> str:
+        return f"{self.principle} {_WORDS[self.status]}: {self.reason}."
+
+
+class Audit(Mapping[str, Verdict]):
+    """A `Verdict` for each principle, by name. It is true if all are proved, and false if any fails."""
+
+    def __init__(self, verdicts: list[Verdict]) -> None:
+        self.verdicts = {verdict.principle: verdict for verdict in verdicts}
+
+    def __getitem__(self, principle: str) -> Verdict:
+        return self.verdicts[principle]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.verdicts)
+
+    def __len__(self) -> int:
+        return len(self.verdicts)
+
+    def __bool__(self) -> bool:
+        return not any(verdict.status == "fails" for verdict in self.values()) and all(self.values())
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self.values()))
