@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from .imprecise import *  # noqa: F403
     from .inference import *  # noqa: F403
     from .referee import *  # noqa: F403
+    from .teaching import *  # noqa: F403
 
 __version__ = "0.1.0"
 
 # Each package's `__all__` is public. They load on first use, so that `exactlik --help` does not wait for sympy.
-_PACKAGES = ("inference", "imprecise", "evidence", "designs", "referee")
+_PACKAGES = ("inference", "imprecise", "evidence", "designs", "teaching", "referee")
 
 
 def _exports() -> Iterator[tuple[str, Any]]:

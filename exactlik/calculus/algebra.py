@@ -137,9 +137,7 @@ def derivative(node: Node, x: Symbol) -> Node:
             return part.function.derivative(part.argument) * slope(part.argument)
         if type(part) is Product:
             pairs = part.powers.items()
-            return add(
-                multiply([(part, ONE), (b, -ONE), (slope(b), ONE)], n) for b, n in pairs if x in b.variables
-            )
+            return add(multiply([(part, ONE), (b, -ONE), (slope(b), ONE)], n) for b, n in pairs if x in b.variables)
         raise unsupported(getattr(part, "function", "Piecewise"))
 
     return slope(node)
@@ -172,6 +170,23 @@ def linear(node: Node, x: Symbol) -> tuple[Value, Value] | None:
         if (inner := linear(term, x)) is not None:
             return node.constant + coefficient * inner[0], coefficient * inner[1]
     return None
+
+
+def as_fraction(node: Node) -> tuple[Node, Node]:
+    """(top, bottom), with no division left at the level of sums and whole powers."""
+    top, bottom = Const(node.constant) if type(node) is Sum else UNIT, UNIT
+    if type(node) is Sum:
+        for term, coefficient in node.terms.items():
+            above, below = as_fraction(term)
+            top, bottom = top * below + above * coefficient * bottom, bottom * below
+    elif type(node) is Product:
+        for base, exponent in node.powers.items():
+            sides = as_fraction(base) if whole_number(exponent) else (base, UNIT)
+            above, below = sides if exponent > 0 else sides[::-1]
+            top, bottom = top * above ** abs(exponent), bottom * below ** abs(exponent)
+    else:
+        top = node
+    return top, bottom
 
 
 Coefficients = list[Node]
@@ -212,9 +227,7 @@ def in_powers_of(node: Node, x: Symbol, degree: int) -> tuple[Coefficients, Coef
 
 
 def _plus(left: Coefficients, right: Coefficients) -> Coefficients:
-    result = [
-        add(side[k] for side in (left, right) if k < len(side)) for k in range(max(len(left), len(right)))
-    ]
+    result = [add(side[k] for side in (left, right) if k < len(side)) for k in range(max(len(left), len(right)))]
     while len(result) > 1 and is_zero(result[-1]):
         result.pop()
     return result

@@ -15,7 +15,7 @@ from ..numbers.balls import to_sympy
 from ..numbers.expressions import from_sympy
 from ..numbers.functions import elementary
 from .boxes import Side
-from .nodes import Node
+from .nodes import Node, unscaled
 from .polynomials import Ratio, as_multivariate, as_ratio, polynomial_at
 from .quadrature import Quadrature
 
@@ -59,6 +59,9 @@ class PolynomialIntegral(WithClosedForm):
 
 def integral_of_any(f: Node, x: Symbol, low: Value, high: Value) -> Value:
     """The integral of a smooth function that is not a known kernel."""
+    plain, scale = unscaled(f)
+    if type(scale) is not Exact and (scale.free_symbols or scale > 0):
+        return scale * integral_of_any(plain, x, low, high)  # such as pi, which would hide a rational function
     enclosed = Quadrature(f, (x,), (Side(low, high),))
     if (type(low) is Exact and type(high) is Exact) or low.free_symbols or high.free_symbols:
         ratio = as_ratio(f, QUICK_DEGREE)
@@ -125,12 +128,8 @@ def _simple_poles(top: fmpq_poly, monic: fmpq_poly, low: Value, high: Value) -> 
     centre, square = Exact(-monic[1] / 2), Exact(monic[0] - monic[1] ** 2 / 4)
     width = sqrt(abs(square))
     if square > 0:
-        return result + Exact(rest) / width * between(
-            lambda x: elementary("atan", (x - centre) / width), PI / 2
-        )
-    return result + Exact(rest) / (2 * width) * between(
-        lambda x: log(abs((x - centre - width) / (x - centre + width)))
-    )
+        return result + Exact(rest) / width * between(lambda x: elementary("atan", (x - centre) / width), PI / 2)
+    return result + Exact(rest) / (2 * width) * between(lambda x: log(abs((x - centre - width) / (x - centre + width))))
 
 
 def _root_sum(top: fmpq_poly, monic: fmpq_poly, low: Value, high: Value) -> Value | None:

@@ -122,9 +122,7 @@ def decompose(f: Node, ranges: dict[Symbol, Piece]) -> Decomposition:
     for x, y in itertools.permutations(ranges):
         solved = {test: _polynomials(test, y) for test in tests}
         if None not in solved.values():
-            choices.append(
-                (max((len(p) for found in solved.values() for p in found or ()), default=0), x, y, solved)
-            )
+            choices.append((max((len(p) for found in solved.values() for p in found or ()), default=0), x, y, solved))
     if not choices:
         raise Undecided("a condition in two parameters must be at most quadratic in one of them")
     _, x, y, solved = min(choices, key=lambda choice: choice[0])

@@ -11,12 +11,11 @@ from sympy import Symbol
 
 from ..errors import Undecided
 from ..numbers import Exact, Value, spend, working
-from ..numbers.arithmetic import is_exactly
 from ..numbers.balls import INFINITE
 from .algebra import evaluate
 from .boxes import Box, precision_for, split
 from .landscape import Landscape
-from .nodes import Call, Node, Product, Sum, Var, exponent_of, summands
+from .nodes import Node
 from .programs import BALLS, program
 from .spans import Span
 from .systems import System
@@ -49,11 +48,7 @@ def halves(shape: Landscape, box: Box, slopes: list[Span] | None) -> list[Box]:
         width, nearest = span.high - span.low, abs(span).low
         if side.zone():
             return 8 / (2 + 1 / width).log()
-        return (
-            width / nearest
-            if nearest > 0 and not (side.low_edge or side.high_edge)
-            else 4 + width / (1 + width)
-        )
+        return width / nearest if nearest > 0 and not (side.low_edge or side.high_edge) else 4 + width / (1 + width)
 
     axis = max(range(len(box)), key=lambda axis: looseness(axis).mid())
     return split(box, axis, 1 if box[axis].zone() else 0)
@@ -101,33 +96,3 @@ def stationary_points(
         if all(side.low < x < side.high for side, x in zip(box, point.values())):
             if all(evaluate(wall, point) > 0 for wall in walls):
                 yield point
-
-
-def _is_linear(node: Node) -> bool:
-    return all(type(term) is Var for term in summands(node)[1])
-
-
-def is_concave(height: Node) -> bool:
-    """True for the usual regression log-likelihoods. False only means that no rule applied."""
-    bends = [(_curvature(term), coefficient.sign()) for term, coefficient in summands(height)[1].items()]
-    return all(bend is not None and bend * sign <= 0 for bend, sign in bends)
-
-
-def _curvature(term: Node) -> int | None:
-    """1 if the term is convex, -1 if concave, 0 if linear."""
-    if type(term) is Var:
-        return 0
-    if type(term) is Product and len(term.powers) == 1:
-        ((base, exponent),) = term.powers.items()
-        return 1 if _is_linear(base) and is_exactly(exponent, 2) else None
-    if type(term) is not Call:
-        return None
-    inner = term.argument
-    if term.function.name != "logabs":
-        return 1 if term.function.name == "exp" and _is_linear(inner) else None
-    if type(inner) is Call and inner.function.name == "erfc" and _is_linear(inner.argument):
-        return -1
-    if type(inner) is Sum and inner.constant >= 0:  # the logarithm of a sum of exponentials
-        exponents = [exponent_of(part) if size > 0 else None for part, size in inner.terms.items()]
-        return 1 if all(exponent is not None and _is_linear(exponent) for exponent in exponents) else None
-    return None

@@ -115,9 +115,7 @@ class Curve:
             limits = [self._limit_if_any(*end) for end in ends]  # type: ignore[misc]
             points = TurnSearch(self._landscape, low, high).highest(limits)
         spots = [self.spot(point, self.inside(point), STATIONARY) for point in points]
-        spots += [
-            self.spot(end, found, BOUNDARY) for (end, _), found in zip(ends, limits) if found is not None
-        ]
+        spots += [self.spot(end, found, BOUNDARY) for (end, _), found in zip(ends, limits) if found is not None]
         return Best(spots)
 
     def _limit_if_any(self, end: Value, other_end: Value) -> Value | None:

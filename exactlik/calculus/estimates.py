@@ -58,9 +58,7 @@ def _compile(node: Node, variables: list[Symbol], context: Any) -> Numeric:
     )
     if function is None:
         raise unsupported(node.function)
-    return lambda point: arb(
-        context.re(function(*[context.mpf(to_mpf(part(point).mid())) for part in parts]))
-    )
+    return lambda point: arb(context.re(function(*[context.mpf(to_mpf(part(point).mid())) for part in parts])))
 
 
 class _Problem:
@@ -101,8 +99,7 @@ class _Problem:
             before = best
             for direction, sign in itertools.product(axes + slanted, (1, -1)):
                 trial = [
-                    min(max((t + sign * step * d).mid(), least), (1 - least).mid())
-                    for t, d in zip(shares, direction)
+                    min(max((t + sign * step * d).mid(), least), (1 - least).mid()) for t, d in zip(shares, direction)
                 ]
                 if (value := self.at(self.place(trial))) > best:
                     shares, best = trial, value
@@ -120,9 +117,7 @@ class _Problem:
                     found += [
                         x
                         for k in (1, 6)
-                        if self.ends[axis][0]
-                        < (x := (peak[axis] + side * k * reach).mid())
-                        < self.ends[axis][1]
+                        if self.ends[axis][0] < (x := (peak[axis] + side * k * reach).mid()) < self.ends[axis][1]
                     ]
                     break
                 reach *= 2

@@ -14,7 +14,7 @@ from ..numbers.balls import INFINITE, UNKNOWN
 from ..numbers.expressions import from_sympy
 from ..numbers.functions import elementary
 from .nodes import Const, Node, Undefined, call
-from .spans import EVERYTHING, Span
+from .spans import EVERYTHING, UNIT_SPAN, Span
 
 NOT_ANALYTIC = acb(UNKNOWN, UNKNOWN)
 _ZERO, _ONE = arb(0), arb(1)
@@ -169,6 +169,30 @@ def _bell(x: Node) -> Node:
     return Const(Exact(2) / sqrt(PI)) * call("exp", -(x**2))
 
 
+class _Expit(_Listed):
+    """1 / (1 + exp(-x)). As one function it has tight bounds, and no cancellation in either tail."""
+
+    def on_value(self, x: Value) -> Value:
+        return 1 / (1 + elementary("exp", -x))
+
+    def on_expression(self, x: sympy.Expr) -> sympy.Expr:
+        return sympy.Pow(1 + sympy.exp(-x), -1, evaluate=False)
+
+
+def _expit_ball(x: arb) -> arb:
+    return 1 / (1 + (-x).exp()) if x.rad() < 0.01 else _expit_span(Span(x)).ball()
+
+
+def _expit_span(x: Span) -> Span:
+    return x.rising(lambda at: 1 / (1 + (-at).exp()), (-INFINITE, _ZERO), (INFINITE, _ONE)) & UNIT_SPAN
+
+
+def _expit_box(z: acb) -> acb:
+    if z.real.mid() < 0:
+        return (small := z.exp()) / (1 + small)
+    return 1 / (1 + (-z).exp())
+
+
 def _log_modulus(z: acb) -> acb:
     return acb(z.abs_lower().log().union(z.abs_upper().log()))
 
@@ -182,6 +206,7 @@ FUNCTIONS: dict[str, Function] = {
         _Listed("sin", lambda x: call("cos", x), _wave(arb.sin)),
         _Listed("cos", lambda x: -call("sin", x), _wave(arb.cos)),
         _Listed("atan", lambda x: 1 / (1 + x**2), _sigmoid(arb.atan, lambda: arb.pi() / 2), _atan_box),
+        _Expit("expit", lambda x: call("expit", x) * call("expit", -x), _expit_span, _expit_box, _expit_ball),
         _Listed("erf", _bell, _sigmoid(arb.erf, lambda: _ONE)),
         _Listed("erfc", lambda x: -_bell(x), _erfc_span),
         _OnPositives("loggamma", lambda x: call(Polygamma(0), x), _loggamma_span, _loggamma_box, arb.lgamma),

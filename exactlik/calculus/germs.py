@@ -85,9 +85,7 @@ class Zone(Arithmetic):
 
     def in_units_of_first(self, terms: list[Term]) -> Span:
         unit = terms[0][0]
-        return sum(
-            (_span(c) * self.range_of(growth.over(unit)) for growth, c in terms[1:]), _span(terms[0][1])
-        )
+        return sum((_span(c) * self.range_of(growth.over(unit)) for growth, c in terms[1:]), _span(terms[0][1]))
 
     def constant(self, value: Coefficient) -> Germ:
         return self.germ([(STEADY, value)])
@@ -166,12 +164,22 @@ class Germ:
         area = Span(start ** to_ball(decay + 1) / to_ball(-1 - decay))
         return amplitude * self.zone.range_of(growth.over(Growth(power=decay))) * area
 
+    def firm(self) -> Germ:
+        """A leading term that may vanish hides that the rest is positive; count it as a factor of 1 or more."""
+        if len(self.terms) > 1 and _span(self.terms[0][1]).low.is_zero():
+            rest = Germ(self.terms[1:], self.zone).firm()
+            if rest.amplitude().sign > 0:
+                return Germ([(rest.growth, rest.amplitude() * FROM_ONE)], self.zone)
+        return self
+
     def square(self) -> Germ:
         return self * self if all(type(c) is not Span for _, c in self.terms) else self.power(Exact(2))
 
     def power(self, exponent: Value) -> Germ:
         if not self.terms:
             return self if exponent > 0 else self.zone.constant(EVERYTHING)
+        if (firm := self.firm()) is not self and exponent < 0:
+            return firm.power(exponent)
         if type(exponent) is not Exact:
             return self.log().scaled(exponent).exp()
         bounded = self.scaled(ONE, self.growth.raised(-1))
@@ -180,6 +188,8 @@ class Germ:
     def log(self, absolute: bool = False) -> Germ:
         if not self.terms:
             return self.zone.constant(EVERYTHING)
+        if (firm := self.firm()) is not self:
+            return firm.log()
         if not (amplitude := self.amplitude()).sign and (span := self.span()).sign:
             return self.zone.constant(abs(span).log())
         terms: list[Term] = []
@@ -203,11 +213,7 @@ class Germ:
         fastest = max((growth.power for growth, _ in self.terms if not growth.exponentials), default=0)
         for growth, coefficient in self.terms[: len(self.terms) - len(bounded.terms)]:
             if growth.exponentials or growth.logs < 0 or (growth.power, growth.logs) < LOG:
-                simpler = (
-                    Growth(power=math.floor(fastest) + 2)
-                    if growth.exponentials
-                    else Growth((), growth.power, 1)
-                )
+                simpler = Growth(power=math.floor(fastest) + 2) if growth.exponentials else Growth((), growth.power, 1)
                 growth, coefficient = simpler, _span(coefficient) * self.zone.range_of(growth.over(simpler))
             slack: Coefficient = ONE
             if type(coefficient) is Exact:
@@ -217,9 +223,7 @@ class Germ:
             else:
                 return self.zone.constant(self.span().exp())
             of = (growth.power, growth.logs)
-            result = result.scaled(
-                slack, Growth(power=rate) if of == LOG or not rate else Growth(((of, rate),))
-            )
+            result = result.scaled(slack, Growth(power=rate) if of == LOG or not rate else Growth(((of, rate),)))
         return result
 
     def through(self, outer: Node) -> Germ:
@@ -237,9 +241,7 @@ class Germ:
                     result = self.zone.constant(last)
                     for k in reversed(range(self.zone.order)):
                         result = (
-                            (result * step)
-                            .scaled(Exact(fmpq(1, k + 1)))
-                            .shifted(evaluate(slopes[k], {_T: centre}))
+                            (result * step).scaled(Exact(fmpq(1, k + 1))).shifted(evaluate(slopes[k], {_T: centre}))
                         )
                     return result
         return self.zone.constant(program((outer,), (_T,)).run(SPANS, reach)[0])
@@ -306,6 +308,7 @@ _RULES: dict[str, Callable[[Germ, Function], Germ | None]] = {
     "exp": lambda u, _: u.exp(),
     "log": lambda u, _: u.log(),
     "logabs": lambda u, _: u.log(absolute=True),
+    "expit": lambda u, _: u.scaled(-ONE).exp().shifted(ONE).power(-ONE),
     "erfc": _erfc,
     "erf": _erf,
     "atan": _atan,

@@ -55,12 +55,8 @@ def _linked(f: Node, ranges: Ranges, weight: Node) -> Value:
         enclosed = Quadrature(f, tuple(box), tuple(box.values()), weight)
         return WithClosedForm(enclosed, functools.partial(polynomial_box_integral, f, box))
     if (x := lone_variable(f)) is not None:
-        pieces = [
-            (Piece(a, b, True, True), part) for a, b, part in slices(f, x, *ranges[x][:2]) if a is not b
-        ]
-        return total(
-            [integrate(part, ranges | {x: piece}, weight) for piece, part in pieces if part is not None]
-        )
+        pieces = [(Piece(a, b, True, True), part) for a, b, part in slices(f, x, *ranges[x][:2]) if a is not b]
+        return total([integrate(part, ranges | {x: piece}, weight) for piece, part in pieces if part is not None])
     if len(ranges) > 2:
         reduced, y = integrate_out(f, ranges)
         return integrate(reduced, {x: piece for x, piece in ranges.items() if x != y})

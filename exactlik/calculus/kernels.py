@@ -34,9 +34,7 @@ from .nodes import Node, constant_power, exponent_of, factors, summands
 from .special import beta_integral, gamma_integral
 from .summits import Best, Spot, Summit
 
-PAST_PEAK = Label(
-    "v", "v", "the stationary point {0} = {2} is not inside, so the boundary {0} = {1} is highest"
-)
+PAST_PEAK = Label("v", "v", "the stationary point {0} = {2} is not inside, so the boundary {0} = {1} is highest")
 BETA = Label("J", "J", "a beta integral with shapes {0} and {1}")
 GAMMA = Label("J", "J", "a gamma integral with shape {0}")
 NORMAL = Label("J", "J", "a normal integral with centre {0}")
@@ -136,7 +134,7 @@ class PowerLaw(Kernel):
         ends = _power(far, shape), _power(near, shape)
         if any(end is INFINITY for end in ends):
             return INFINITY
-        return (self.scale * (ends[0] - ends[1]) / shape).named(ELEMENTARY)
+        return (self.scale * (ends[0] - ends[1]) / shape).named(ELEMENTARY, self.f, self.x, low, high)
 
     def crossing(self, low: Value, high: Value, level: Value, rising: bool) -> Value:
         return self.origin + self.direction * (level / self.scale) ** (1 / self.a)
@@ -158,7 +156,7 @@ class Exponential(Kernel):
         return (
             INFINITY
             if any(end is INFINITY for end in ends)
-            else ((ends[0] - ends[1]) / self.rate).named(ELEMENTARY)
+            else ((ends[0] - ends[1]) / self.rate).named(ELEMENTARY, self.f, self.x, low, high)
         )
 
     def crossing(self, low: Value, high: Value, level: Value, rising: bool) -> Value:
@@ -185,16 +183,13 @@ class Normal(Kernel):
             # Use the tail on the interval's own side, so that nothing cancels.
             symbolic = high.free_symbols or self.mode.free_symbols
             side = (
-                -1
-                if low.is_infinite() or not (symbolic or high.is_infinite() or _mostly_above(high, self.mode))
-                else 1
+                -1 if low.is_infinite() or not (symbolic or high.is_infinite() or _mostly_above(high, self.mode)) else 1
             )
             near, far = (
-                ZERO if e.is_infinite() else erfc(side * sqrt(self.rate) * (e - self.mode))
-                for e in (low, high)[::side]
+                ZERO if e.is_infinite() else erfc(side * sqrt(self.rate) * (e - self.mode)) for e in (low, high)[::side]
             )
             area = area * (near - far) / 2
-        return area.named(NORMAL, self.mode)
+        return area.named(NORMAL, self.mode, self.f, self.x, low, high)
 
     def crossing(self, low: Value, high: Value, level: Value, rising: bool) -> Value:
         reach = sqrt(log(self.scale / level) / self.rate)
@@ -235,9 +230,7 @@ def _solve_in_logs(height: Callable[[float], tuple[float, float]], start: float)
 class Beta(_Logarithmic):
     """scale * (x - left)**a * (right - x)**b."""
 
-    def __init__(
-        self, f: Node, x: Symbol, scale: Value, left: Value, right: Value, a: Value, b: Value
-    ) -> None:
+    def __init__(self, f: Node, x: Symbol, scale: Value, left: Value, right: Value, a: Value, b: Value) -> None:
         self.f, self.x, self.scale, self.left, self.right = f, x, scale, left, right
         self.a, self.b = self.exponents = a, b
         self.width = right - left
@@ -257,14 +250,13 @@ class Beta(_Logarithmic):
         shapes = self.a + 1, self.b + 1
         if shapes[0].sign() <= 0 or shapes[1].sign() <= 0:
             diverges = any(
-                s.sign() <= 0 and end == edge
-                for s, end, edge in zip(shapes, (low, high), (self.left, self.right))
+                s.sign() <= 0 and end == edge for s, end, edge in zip(shapes, (low, high), (self.left, self.right))
             )
             return INFINITY if diverges else super().integral(low, high)
         start = _distance(low, self.left, 1) / self.width if low.key != self.left.key else ZERO
         end = (high - self.left) / self.width if high.key != self.right.key else ONE
         area = self.scale * self.width ** (shapes[0] + self.b) * beta_integral(*shapes, start, end)
-        return area.named(BETA, *shapes)
+        return area.named(BETA, *shapes, self.f, self.x, low, high)
 
     def height(self, x: arb) -> arb:
         return self.a.ball() * (x - self.left.ball()).log() + self.b.ball() * (self.right.ball() - x).log()
@@ -306,7 +298,7 @@ class Gamma(_Logarithmic, PowerLaw):
             return Curve.integral(self, low, high)
         ends = [_scaled(self.rate, _power(u, self.k)) for u in self.distances(low, high)[:: self.k.sign()]]
         return (self.scale / abs(self.k) / self.rate**shape * gamma_integral(shape, *ends)).named(
-            GAMMA, shape
+            GAMMA, shape, self.f, self.x, low, high
         )
 
     def height(self, x: arb) -> arb:

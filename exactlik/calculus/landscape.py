@@ -14,7 +14,7 @@ from ..numbers.balls import INFINITE
 from .algebra import derivative, log_abs
 from .boxes import Box
 from .germs import Germ, Zone
-from .nodes import Call, Node, Sum, exponent_of, factors, multiply
+from .nodes import Call, Const, Node, Sum, combine, exponent_of, factors, multiply, summands
 from .programs import BALLS, BOXES, SPANS, Program, program
 from .spans import Span
 
@@ -56,11 +56,7 @@ class Landscape:
     def curvatures(self) -> Program:
         """The Hessian of the height, row by row."""
         order = list(enumerate(self.variables))
-        rows = [
-            derivative(self.gradient[min(i, j)], self.variables[max(i, j)])
-            for i, _ in order
-            for j, _ in order
-        ]
+        rows = [derivative(self.gradient[min(i, j)], self.variables[max(i, j)]) for i, _ in order for j, _ in order]
         return program(tuple(rows), self.variables)
 
     def from_height(self, height: Span) -> Span:
@@ -76,9 +72,25 @@ class Landscape:
             bounds &= abs(self.values.run(SPANS, *[side.span() for side in box])[0])
         if bounds.is_bounded and all(side.span().is_bounded for side in box):
             return bounds
+        for sums in self._groupings:
+            bounds &= self.from_height(functools.reduce(Span.__add__, [self._by_germs(part, box) for part in sums]))
+        return bounds
+
+    @functools.cached_property
+    def _groupings(self) -> list[list[Program]]:
+        """The height whole, and as a sum of parts in separate variables, which corners need."""
+        constant, terms = summands(self.height)
+        groups: dict[frozenset[Symbol], list[tuple[Node, Value]]] = {}
+        for term in terms.items():
+            groups.setdefault(term[0].variables, []).append(term)
+        parts = [Const(constant), *map(combine, groups.values())]
+        return [[self.heights]] + [[program((part,), self.variables) for part in parts]] * (len(groups) > 1)
+
+    def _by_germs(self, compiled: Program, box: Box) -> Span:
+        (bounds,) = compiled.spans([side.span() for side in box])
         for axis in range(len(box)):
-            if (germ := self.germ(self.heights, box, axis)) is not None:
-                bounds &= self.from_height(germ.span())
+            if not bounds.is_bounded and (germ := self.germ(compiled, box, axis)) is not None:
+                bounds &= germ.span()
         return bounds
 
     def expansion(self, box: Box) -> tuple[Span, list[Span], list[Span]] | None:
@@ -117,9 +129,7 @@ class Landscape:
             return None
         end, side, start = strip
         zone = Zone(start, order)
-        inputs = [
-            zone.approach(end, side) if i == axis else zone.constant(s.span()) for i, s in enumerate(box)
-        ]
+        inputs = [zone.approach(end, side) if i == axis else zone.constant(s.span()) for i, s in enumerate(box)]
         return compiled.run(zone, *inputs)[0]
 
     def germs(self, box: Box, axis: int, order: int = 1) -> list[Germ]:
@@ -143,9 +153,7 @@ class Landscape:
     def _bases(self) -> tuple[Program, list[Value | None]]:
         """Each base, or the argument of exp, with its exponent (None for exp)."""
         arguments = [exponent_of(base) for base in self.powers]
-        outputs = tuple(
-            base if argument is None else argument for base, argument in zip(self.powers, arguments)
-        )
+        outputs = tuple(base if argument is None else argument for base, argument in zip(self.powers, arguments))
         exponents = [n if argument is None else None for n, argument in zip(self.powers.values(), arguments)]
         return program(outputs, self.variables), exponents
 
@@ -173,9 +181,7 @@ class Landscape:
                 bound *= base.real.upper().exp()
             elif (whole := whole_number(exponent)) is not None and whole > 0:
                 bound *= base.abs_upper() ** whole
-            elif (
-                least := base.abs_lower()
-            ) > 0:  # no zero in a convex box, so the power continues analytically
+            elif (least := base.abs_lower()) > 0:  # no zero in a convex box, so the power continues analytically
                 power = exponent.ball()
                 bound *= least**power if power < 0 else (least**power).max(base.abs_upper() ** power)
             else:

@@ -12,10 +12,11 @@ from sympy import Symbol
 from ..errors import Undecided
 from ..numbers import INFINITY, MINUS_INFINITY, Piece, Region, Value, compare, log, spend, working
 from ..numbers.comparison import distinct_sorted
-from .algebra import derivative, evaluate, fix, in_powers_of
+from .algebra import as_fraction, derivative, evaluate, fix, in_powers_of
 from .boxes import Ranges, box_of, point_between
 from .cells import without_logs
 from .climbing import box_precision, halves
+from .confinement import confined
 from .landscape import landscape
 from .lines import joined, line, zeros
 from .nodes import NOUGHT, UNIT, Const, Node, Undefined, Var, branch, call, is_symbolic, product
@@ -23,7 +24,7 @@ from .polynomials import factored
 from .programs import At, program
 from .signs import positive_parts
 from .spans import Span
-from .supremum import confined, summit
+from .supremum import summit
 from .systems import System
 
 _T = sympy.Dummy("t")
@@ -89,15 +90,11 @@ class _Profile:
     def __init__(self, f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> None:
         self.f, self.ranges, self.level, self.strict, self.g = f, ranges, level, strict, g
         if f.has_branches or g.has_branches or is_symbolic(f) or level.free_symbols:
-            raise Undecided(
-                "a profile set needs a smooth function without free symbols, where parameters are linked"
-            )
+            raise Undecided("a profile set needs a smooth function without free symbols, where parameters are linked")
         solved = [(y, in_powers_of(g, y, 1)) for y in ranges if y in g.variables]
         solved = [(y, ratio) for y, ratio in solved if ratio is not None]
         if not solved or len(g.variables) > 2:
-            raise Undecided(
-                "`of` must involve at most two linked parameters, and be a ratio of linear terms in one"
-            )
+            raise Undecided("`of` must involve at most two linked parameters, and be a ratio of linear terms in one")
         self.y, self.ratio = solved[0]
 
     def region(self) -> Region:
@@ -131,12 +128,8 @@ class _Profile:
         for x, piece in self.ranges.items():
             for end, is_open in zip(piece[:2], piece[2:]):
                 if not end.is_infinite():
-                    face = profile_set(
-                        self.f, self.ranges | {x: Piece(end, end)}, self.level, self.strict, self.g
-                    )
-                    opened = [
-                        Piece(each.low, each.high, True, True) for each in face.pieces if not each.is_point
-                    ]
+                    face = profile_set(self.f, self.ranges | {x: Piece(end, end)}, self.level, self.strict, self.g)
+                    opened = [Piece(each.low, each.high, True, True) for each in face.pieces if not each.is_point]
                     yield Region(opened) if is_open else face
 
     def degenerate(self) -> Iterator[Value]:
@@ -149,9 +142,7 @@ class _Profile:
         middle = point_between(*self.ranges[self.y][:2])
         determinant = factored(top[1] * bottom[0] - top[0] * bottom[1], x)
         corners = [{x: a, self.y: b} for a in self.ranges[x][:2] for b in self.ranges[self.y][:2]]
-        for point in [
-            {x: zero, self.y: middle} for zero in zeros(determinant, x, *self.ranges[x][:2])
-        ] + corners:
+        for point in [{x: zero, self.y: middle} for zero in zeros(determinant, x, *self.ranges[x][:2])] + corners:
             with suppress(Undefined):
                 if not any(value.is_infinite() for value in point.values()):
                     yield evaluate(self.g, point)
@@ -160,7 +151,7 @@ class _Profile:
         """f = level, and the gradients of f and g are parallel; with g's denominator cleared."""
         variables = tuple(self.ranges)
         shape = landscape(self.f, variables)
-        top, bottom = (side[0] + (side[1] * Var(self.y) if len(side) > 1 else 0) for side in self.ratio)  # type: ignore[union-attr]
+        top, bottom = as_fraction(self.g)
         normal = {x: derivative(top, x) * bottom - top * derivative(bottom, x) for x in variables}
         slope = dict(zip(variables, shape.gradient))
         parallel = [slope[x] * normal[self.y] - slope[self.y] * normal[x] for x in variables if x != self.y]
@@ -180,17 +171,11 @@ class _Profile:
                 bounds, expansion = shape.rough(box), None
                 if bounds.high >= level.low and (expansion := shape.expansion(box)):
                     bounds &= expansion[0]
-                if bounds.high < level.low or (
-                    bounds.low > level.high and (expansion or type(self.g) is Var)
-                ):
+                if bounds.high < level.low or (bounds.low > level.high and (expansion or type(self.g) is Var)):
                     continue
                 spans = [side.span() for side in box]
                 if expansion:
-                    slopes = [
-                        slope
-                        for x, slope in zip(variables, expansion[1])
-                        if x != self.y and type(self.g) is Var
-                    ]
+                    slopes = [slope for x, slope in zip(variables, expansion[1]) if x != self.y and type(self.g) is Var]
                     if any(span.sign for span in slopes or parallel.spans(spans)) or system.settle(box):
                         continue
                 waiting += halves(shape, box, expansion and expansion[1])

@@ -87,10 +87,7 @@ def slices(f: Node, x: Symbol, low: Value, high: Value) -> Iterator[tuple[Value,
         if node is None or not tests:
             yield low, high, node
             continue
-        cuts = {
-            t: strictly_between(known[t], low, high) if t in known else landmarks(t, x, low, high)
-            for t in tests
-        }
+        cuts = {t: strictly_between(known[t], low, high) if t in known else landmarks(t, x, low, high) for t in tests}
         sample = {x: point_between(low, high)}
         signs = {test: evaluate(test, sample).sign() for test, points in cuts.items() if not points}
         if signs:
@@ -129,9 +126,7 @@ def zeros(node: Node, x: Symbol, low: Value, high: Value) -> list[Value]:
     if linear(node, x) is None:
         powers = factors(node)[1]
         if powers.keys() != {node}:
-            return distinct_sorted(
-                z for base, n in powers.items() if n > 0 for z in zeros(base, x, low, high)
-            )
+            return distinct_sorted(z for base, n in powers.items() if n > 0 for z in zeros(base, x, low, high))
         numeric = not (is_symbolic(node) or low.free_symbols or high.free_symbols)
         if numeric and program((node,), (x,)).run(SPANS, Side(low, high).span())[0].sign:
             return []
@@ -139,9 +134,7 @@ def zeros(node: Node, x: Symbol, low: Value, high: Value) -> list[Value]:
         return distinct_sorted(strictly_between(found, low, high))
     arcs = Line(node, x, low, high).arcs
     orders = [(arc, *order) for arc in arcs for order in arc.curve.orders(arc.low, arc.high, ZERO)]
-    return [
-        point for arc, point, sign in orders if sign == 0 and point is not arc.low and point is not arc.high
-    ]
+    return [point for arc, point, sign in orders if sign == 0 and point is not arc.low and point is not arc.high]
 
 
 def landmarks(node: Node, x: Symbol, low: Value, high: Value) -> list[Value]:
@@ -154,16 +147,12 @@ def _split_roots(f: Node, sample: dict[Symbol, Value]) -> Node:
     scale, powers = factors(f)
     pairs = []
     for base, exponent in powers.items():
-        inner_scale, inner = (
-            factors(_split_roots(base, sample)) if factors(base)[1].keys() != {base} else (ONE, {})
-        )
+        inner_scale, inner = factors(_split_roots(base, sample)) if factors(base)[1].keys() != {base} else (ONE, {})
         signs = [evaluate(part, sample).sign() for part in inner]
         if not inner or 0 in signs or (min(signs) < 0 and len(inner) == 1 and inner_scale is not ONE):
             pairs.append((base, exponent))
             continue
-        pairs += [
-            (combine([(part, Exact(sign))]), n * exponent) for (part, n), sign in zip(inner.items(), signs)
-        ]
+        pairs += [(combine([(part, Exact(sign))]), n * exponent) for (part, n), sign in zip(inner.items(), signs)]
         scale = scale * abs(inner_scale) ** exponent
     return multiply(pairs, scale)
 
@@ -232,9 +221,7 @@ class Line:
     def above(self, piece: Piece, level: Value, strict: bool) -> list[Piece]:
         """The parts of a piece where f > level, or f >= level if not strict."""
         arcs = [] if piece.is_point else list(self.arcs_in(piece.low, piece.high))
-        points = {
-            id(p): Piece(p, p) for p, value in self.points_in(piece, arcs) if compare(value, level) >= strict
-        }
+        points = {id(p): Piece(p, p) for p, value in self.points_in(piece, arcs) if compare(value, level) >= strict}
         found = []
         for arc in arcs:
             found += [points.pop(id(arc.low))] if id(arc.low) in points else []

@@ -57,9 +57,7 @@ class Node:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Node) and hash(self) == hash(other) and self._key == other._key
-        )
+        return self is other or (isinstance(other, Node) and hash(self) == hash(other) and self._key == other._key)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: held for name, held in self.__dict__.items() if not name.startswith("_")}

@@ -44,9 +44,7 @@ def as_ratio(node: Node, degree: int) -> Ratio | None:
         else:
             count = abs(amount.p)
             length = count * max(part[0].degree(), part[1].degree())
-            size = (
-                length * count * max(side.numer().height_bits() + side.denom().bit_length() for side in part)
-            )
+            size = length * count * max(side.numer().height_bits() + side.denom().bit_length() for side in part)
             if amount.q != 1 or length > degree or size > _MAX_BITS:
                 return None
             above, below = part if amount > 0 else part[::-1]

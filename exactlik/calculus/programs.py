@@ -148,9 +148,7 @@ class Program:
             # Dividing by each base is quicker and tighter than raising it to -1.
             divisors = [self._compile(base) for base, n in node.powers.items() if is_exactly(n, -1)]
             raised = [self._raise(base, n) for base, n in node.powers.items() if not is_exactly(n, -1)]
-            result = functools.reduce(
-                lambda a, b: self._emit(operator.mul, a, b), raised or [self._constant(ONE)]
-            )
+            result = functools.reduce(lambda a, b: self._emit(operator.mul, a, b), raised or [self._constant(ONE)])
             return functools.reduce(lambda a, b: self._emit(operator.truediv, a, b), divisors, result)
         raise unsupported(getattr(node, "function", "Piecewise"))
 
@@ -164,9 +162,7 @@ class Program:
     def lost_bits(self) -> int:
         """About how many bits large exponents and coefficients cost."""
         if not self._loss:
-            powers = [
-                step[0][1] for step in self._steps if type(step[0]) is tuple and step[0][0] != "function"
-            ]
+            powers = [step[0][1] for step in self._steps if type(step[0]) is tuple and step[0][0] != "function"]
             with working(32):
                 balls = [(Exact(n) if type(n) is int else n).ball() for n in (*powers, *self._constants)]
                 largest = max((magnitude(ball) for ball in balls if ball.is_finite()), default=0)

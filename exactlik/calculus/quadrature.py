@@ -109,9 +109,7 @@ class _Integration:
                 if mass.low == INFINITE:
                     return INFINITE
                 allowed = self.done.abs_lower() * arb((1, -self.goal))
-                found, children = (
-                    (mass.ball(), []) if mass.high - mass.low <= allowed else self.work(box, allowed)
-                )
+                found, children = (mass.ball(), []) if mass.high - mass.low <= allowed else self.work(box, allowed)
                 entry = heapq.heappop(self.waiting)
                 try:
                     for child in children:
@@ -156,9 +154,7 @@ class _Integration:
             pairs = small_factors(source)[1]
             weights = [multiply([pair for pair in pairs if pair[0].variables == {x}]) for x in variables]
             rest = multiply([(f, ONE), (product(weights), -ONE)])
-            found.append(
-                (landscape(rest, variables), [landscape(w, (x,)) for w, x in zip(weights, variables)])
-            )
+            found.append((landscape(rest, variables), [landscape(w, (x,)) for w, x in zip(weights, variables)]))
         return found
 
     def work(self, box: Box, allowed: arb) -> tuple[arb, list[Box]]:
@@ -198,13 +194,9 @@ class _Integration:
         if len(box) == 1 or max(counts) < math.inf:
             return counts.index(max(counts))
         # One wide axis spoils the bound along all of them; find it by trying each alone.
-        alone = [
-            self.f.modulus(_ellipse_box(centres, radii, axis, 2.0, thin=True)) for axis in range(len(box))
-        ]
+        alone = [self.f.modulus(_ellipse_box(centres, radii, axis, 2.0, thin=True)) for axis in range(len(box))]
         whole = [side.span() for side in self.problem.box]
-        shares = [
-            r / (s.high - s.low if s.is_bounded else 1 + abs(c)) for r, s, c in zip(radii, whole, centres)
-        ]
+        shares = [r / (s.high - s.low if s.is_bounded else 1 + abs(c)) for r, s, c in zip(radii, whole, centres)]
         return max(range(len(box)), key=lambda axis: (not alone[axis].is_finite(), shares[axis].mid()))
 
     def plan(self, centres: list[arb], radii: list[arb], axis: int, allowed: arb) -> tuple[float, arb]:
@@ -227,9 +219,7 @@ class _Integration:
     def gauss(self, box: Box, counts: list[int]) -> arb:
         centres, radii = _centres_and_radii(box)
         rules = [_rule(count, bits()) for count in counts]
-        axes = [
-            [centre + radius * x for x in nodes] for centre, radius, (nodes, _) in zip(centres, radii, rules)
-        ]
+        axes = [[centre + radius * x for x in nodes] for centre, radius, (nodes, _) in zip(centres, radii, rules)]
         total = arb(0)
         for outer in itertools.product(*[zip(axis, rule[1]) for axis, rule in zip(axes[:-1], rules)]):
             spend()
@@ -243,15 +233,11 @@ def _centres_and_radii(box: Box) -> tuple[list[arb], list[arb]]:
     return [(low + high) / 2 for low, high in ends], [(high - low) / 2 for low, high in ends]
 
 
-def _ellipse_box(
-    centres: list[arb], radii: list[arb], axis: int, rho: float, thin: bool = False
-) -> list[acb]:
+def _ellipse_box(centres: list[arb], radii: list[arb], axis: int, rho: float, thin: bool = False) -> list[acb]:
     """A complex box that covers the ellipse on one axis and the real cell on the others."""
     box = [acb(centre if thin else centre + arb(0, radius)) for centre, radius in zip(centres, radii)]
     wide, narrow = arb(rho) / 2, 1 / arb(2 * rho)
-    box[axis] = acb(
-        centres[axis] + arb(0, radii[axis] * (wide + narrow)), arb(0, radii[axis] * (wide - narrow))
-    )
+    box[axis] = acb(centres[axis] + arb(0, radii[axis] * (wide + narrow)), arb(0, radii[axis] * (wide - narrow)))
     return box
 
 

@@ -11,7 +11,7 @@ from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
 from ..errors import InputError
-from ..numbers import HALF, INFINITY, ONE, PI, ZERO, Value
+from ..numbers import HALF, INFINITY, ONE, PI, ZERO, Exact, Value
 from ..numbers.expressions import REWRITES, from_sympy
 from .functions import FUNCTIONS, Polygamma
 from .inner import Antiderivative
@@ -19,9 +19,11 @@ from .nodes import (
     NOUGHT,
     NOWHERE,
     UNIT,
+    Call,
     Const,
     Node,
     Opaque,
+    Sum,
     Var,
     add,
     branch,
@@ -55,7 +57,7 @@ _DERIVED: dict[str, Callable[[Node], Node]] = {
     "tan": lambda x: call("sin", x) / call("cos", x),
     "sinh": lambda x: (call("exp", x) - call("exp", -x)) / 2,
     "cosh": lambda x: (call("exp", x) + call("exp", -x)) / 2,
-    "tanh": lambda x: 1 - 2 / (1 + call("exp", 2 * x)),
+    "tanh": lambda x: 2 * call("expit", 2 * x) - 1,
     "asin": lambda x: 2 * call("atan", x / (1 + (1 - x**2) ** HALF)),
     "acos": lambda x: Const(PI / 2) - apply("asin", x),
     "asinh": lambda x: call("log", x + (1 + x**2) ** HALF),
@@ -83,6 +85,40 @@ def _extreme(parts: list[Node], largest: bool) -> Node:
     return branch(a - b, b, a, a) if largest else branch(a - b, a, a, b)
 
 
+def _lone_call(node: Node) -> tuple[Value, Value, Call] | None:
+    """(a, b, f(u)) if the node is a + b * f(u), with a and b fractions."""
+    if type(node) is Sum and len(node.terms) == 1:
+        ((term, size),) = node.terms.items()
+        if type(term) is Call and type(size) is Exact and type(node.constant) is Exact:
+            return node.constant, size, term
+    return None
+
+
+def _as_tail(node: Node) -> Node:
+    """1 - expit(u), 1 - erf(u) and their like as one function, so that the far tail does not cancel."""
+    if (found := _lone_call(node)) is None:
+        return node
+    a, b, term = found
+    name, u = term.function.name, term.argument
+    if (name == "expit" and a == -b) or (name == "erfc" and a == -2 * b):
+        return call(name, -u) * -b
+    return call("erfc", u * (-b / a)) * a if name == "erf" and abs(a) == abs(b) else node
+
+
+def _with_expit(pairs: list[tuple[Node, Value]]) -> Node:
+    """The product, with 1 / (1 + exp(u)) and exp(u) / (1 + exp(u)) written as expit."""
+    for index, (base, exponent) in enumerate(pairs):
+        found = _lone_call(base) if type(base) is Sum else None
+        if found and found[2].function.name == "exp" and found[0] == found[1] == 1 and type(exponent) is Exact:
+            if exponent < 0:
+                u = found[2].argument
+                cancels = len(pairs) < 4 and multiply([pairs[index - 1]]) == found[2] ** -exponent
+                pairs[index] = call("expit", u if cancels else -u), -exponent
+                if cancels:
+                    pairs[index - 1] = UNIT, ONE
+    return multiply(pairs)
+
+
 class Reader:
     """Reads expressions in the given variables. Any other symbol becomes part of a constant.
 
@@ -101,11 +137,11 @@ class Reader:
             raise InputError(f"{self.name} is nested more than {MAX_DEPTH} levels deep")
         kind = type(expression)
         if kind is sympy.Mul:
-            return multiply([self._power(factor, depth + 1) for factor in expression.args])
+            return _with_expit([self._power(factor, depth + 1) for factor in expression.args])
         if kind is sympy.Pow:
-            return multiply([self._power(expression, depth)])
+            return _with_expit([self._power(expression, depth)])
         if kind is sympy.Add:
-            return add([self.read(term, depth + 1) for term in expression.args])
+            return _as_tail(add([self.read(term, depth + 1) for term in expression.args]))
         if not isinstance(expression, sympy.Expr):
             raise InputError(f"{self.name} must be a number-valued expression, not {expression}")
         if expression.free_symbols.isdisjoint(self.variables):
@@ -169,9 +205,7 @@ class Reader:
         if isinstance(condition, sympy.And):
             return functools.reduce(lambda then, part: self.choose(part, then, no), condition.args, yes)
         if isinstance(condition, sympy.Or):
-            return functools.reduce(
-                lambda otherwise, part: self.choose(part, yes, otherwise), condition.args, no
-            )
+            return functools.reduce(lambda otherwise, part: self.choose(part, yes, otherwise), condition.args, no)
         if isinstance(condition, sympy.Not):
             return self.choose(condition.args[0], no, yes)
         if isinstance(condition, sympy.Contains):

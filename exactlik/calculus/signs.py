@@ -131,9 +131,7 @@ def _on_line(f: Node, x: Symbol, piece: Piece) -> Iterator[tuple[Point, Value]]:
             continue
         with at_most(_SECONDS):
             odd = [
-                base
-                for base, n in factors(curve.f)[1].items()
-                if (whole_number(n) or 0) > 0 and whole_number(n) % 2
+                base for base, n in factors(curve.f)[1].items() if (whole_number(n) or 0) > 0 and whole_number(n) % 2
             ]  # type: ignore[operator]
             cuts = sorted(zero for base in odd for zero in zeros(base, x, low, high))
         for start, end in itertools.pairwise([low, *cuts, high]):

@@ -92,7 +92,10 @@ def _beta(a: arb, b: arb) -> arb:
 class BetaIntegral(_Incomplete):
     """The integral of t**(a-1) * (1-t)**(b-1) from low to high, for a, b > 0 and 0 <= low <= high <= 1."""
 
-    text, latex = "betainc({0}, {1}, {2}, {3})", r"\int_{{{2}}}^{{{3}}} t^{{{0} - 1}} (1 - t)^{{{1} - 1}} \, dt"
+    text, latex = (
+        "betainc({0}, {1}, {2}, {3})",
+        r"\int_{{{2}}}^{{{3}}} t^{{{0} - 1}} (1 - t)^{{{1} - 1}} \, dt",
+    )
 
     def kernel(self) -> Any:
         return Var(_T) ** (self.parts[0] - 1) * (1 - Var(_T)) ** (self.parts[1] - 1)
@@ -127,12 +130,8 @@ class BetaIntegral(_Incomplete):
             if low.is_Rational and high.is_Rational:
                 return None  # a fraction past the size limit
             if a + b <= 60:
-                area = (
-                    (fmpq_poly([0, 1]) ** int(a - 1) * fmpq_poly([1, -1]) ** int(b - 1)).integral().coeffs()
-                )
-                return sympy.Add(
-                    *[sympy.Rational(int(c.p), int(c.q)) * (high**k - low**k) for k, c in enumerate(area)]
-                )
+                area = (fmpq_poly([0, 1]) ** int(a - 1) * fmpq_poly([1, -1]) ** int(b - 1)).integral().coeffs()
+                return sympy.Add(*[sympy.Rational(int(c.p), int(c.q)) * (high**k - low**k) for k, c in enumerate(area)])
         return sympy.betainc(a, b, low, high)
 
 
@@ -215,8 +214,7 @@ class GammaIntegral(_Incomplete):
         centre = (s + 1).mid()
         above_low, above_high = low.mid() > centre, high.mid() > centre
         tails = [
-            _upper_gamma(s, x) if above else _lower_gamma(s, x)
-            for x, above in ((low, above_low), (high, above_high))
+            _upper_gamma(s, x) if above else _lower_gamma(s, x) for x, above in ((low, above_low), (high, above_high))
         ]
         if tails[0] is None or tails[1] is None:
             return None
@@ -316,6 +314,4 @@ def hypergeometric_tail(population: int, marked: int, draws: int, count: int) ->
         return ONE
     if count < (marked + 1) * (draws + 1) // (population + 2):
         return 1 - hypergeometric_tail(population, population - marked, draws, draws - count + 1)
-    return hypergeometric_chance(population, marked, draws, count) * _FallingTail(
-        population, marked, draws, count
-    )
+    return hypergeometric_chance(population, marked, draws, count) * _FallingTail(population, marked, draws, count)

@@ -9,17 +9,18 @@ from contextlib import suppress
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..numbers import INFINITY, MINUS_INFINITY, ONE, ZERO, Exact, Label, Piece, Value, spend, working
+from ..numbers import INFINITY, MINUS_INFINITY, ONE, ZERO, Label, Piece, Value, working
+from ..numbers.arithmetic import is_exactly
 from ..numbers.region import piece as piece_between
-from .algebra import evaluate, fix, independent_parts, log_abs, small_factors
+from .algebra import evaluate, fix
 from .boxes import Ranges, box_of
 from .cells import Cell, decompose, heights, on_curve
-from .climbing import is_concave, stationary_points
+from .climbing import stationary_points
 from .elimination import maximise_out
 from .integral import lone_variable
 from .landscape import landscape
 from .lines import Line, line, slices
-from .nodes import Const, Node, Undefined, Var, is_indicator, is_symbolic, is_zero, multiply
+from .nodes import Const, Node, Undefined, Var, is_symbolic, is_zero
 from .programs import At
 from .signs import positive_parts, separated
 from .spans import Span
@@ -27,6 +28,7 @@ from .summits import Best, Joint, Place, Spot, Summit, held_at
 from .trials import as_trial
 
 STATIONARY = Label("v", "v", "the value at the stationary point {0}")
+HELD = Label("v", "v", "the value at {0}")
 
 
 def summit(f: Node, ranges: Ranges) -> Summit:
@@ -42,9 +44,7 @@ def summit(f: Node, ranges: Ranges) -> Summit:
         return _Unplaced(found)
     scale, parts = positive_parts(f, ranges)
     summits = [_linked(part, {x: ranges[x] for x in ranges if x in part.variables}) for part in parts]
-    return Joint(
-        [*summits, Spot(ONE, {x: piece for x, piece in ranges.items() if x not in f.variables})], scale
-    )
+    return Joint([*summits, Spot(ONE, {x: piece for x, piece in ranges.items() if x not in f.variables})], scale)
 
 
 class _Unplaced(Summit):
@@ -61,7 +61,10 @@ def _holding(f: Node, ranges: Ranges, held: dict[Symbol, Value], is_limit: bool 
         rest = fix(f, held)
     except Undefined:
         return None
-    return Joint([held_at(held, is_limit), summit(rest, {x: p for x, p in ranges.items() if x not in held})])
+    free = {x: piece for x, piece in ranges.items() if x not in held}
+    found = Joint([held_at(held, is_limit), summit(rest, free)])
+    found.value = found.value if is_exactly(found.value, 0) else found.value.named(HELD, held)
+    return found
 
 
 def _linked(f: Node, ranges: Ranges) -> Summit:
@@ -72,20 +75,14 @@ def _linked(f: Node, ranges: Ranges) -> Summit:
         return _smooth(f, ranges, [], [])
     if (x := lone_variable(f)) is not None:
         low, high = ranges[x][:2]
-        found = [
-            _holding(f, ranges, {x: end}) for end, is_open in zip((low, high), ranges[x][2:]) if not is_open
-        ]
+        found = [_holding(f, ranges, {x: end}) for end, is_open in zip((low, high), ranges[x][2:]) if not is_open]
         for start, end, part in slices(f, x, low, high):
             if part is not None:
-                found.append(
-                    summit(part, ranges | {x: Piece(start, end, start is not end, start is not end)})
-                )
+                found.append(summit(part, ranges | {x: Piece(start, end, start is not end, start is not end)}))
         return Best([each for each in found if each is not None])
     if len(ranges) > 2:
         options, y = maximise_out(f, ranges)
-        return _Unplaced(
-            Best([summit(g, {v: p for v, p in ranges.items() if v != y}) for g in options]).value
-        )
+        return _Unplaced(Best([summit(g, {v: p for v, p in ranges.items() if v != y}) for g in options]).value)
     x, y, cells, walls = decompose(f, ranges)
     walls += [end for end, is_open in zip(ranges[x][:2], ranges[x][2:]) if not is_open]
     found = [_over_cell(cell, x, y) for cell in cells if not is_zero(cell.f)]
@@ -155,9 +152,7 @@ def _side(cell: Cell, x: Symbol, end: Value, other_end: Value) -> Piece | None:
     return piece_between(ends[0], ends[1], True, True)
 
 
-def _factored_cell(
-    cell: Cell, lines: tuple[Line, Line], span: Piece, sides: list[Piece | None]
-) -> Iterator[Summit]:
+def _factored_cell(cell: Cell, lines: tuple[Line, Line], span: Piece, sides: list[Piece | None]) -> Iterator[Summit]:
     """For g(x) * h(y): the straight parts of the rim, and the pairs of turns inside."""
     g, h = lines
     across = Piece(cell.low, cell.high, True, True)
@@ -211,45 +206,4 @@ def _smooth(f: Node, ranges: Ranges, walls: list[Node], rim: list[Summit]) -> Su
     with working(64):
         at_least = Span(Best(rim).value.ball()).low
     points = stationary_points(shape, box_of(ranges), at_least, walls, lambda axis, high: known[axis, high])
-    return Best(
-        [*rim, *[Spot(At(f, point).named(STATIONARY, point), held_at(point).place) for point in points]]
-    )
-
-
-def confined(f: Node, ranges: Ranges, level: Value | None = None) -> Ranges:
-    """Bounded ranges outside which f stays below the level (by default, below its supremum).
-
-    This needs f to be log-concave, apart from indicators: once it is lower all around the
-    rim of a box than somewhere inside, it is lower everywhere outside. Otherwise the ranges
-    come back as they are.
-    """
-    if len(ranges) < 2 or not any(end.is_infinite() for piece in ranges.values() for end in piece[:2]):
-        return ranges
-    scale, pairs = small_factors(f)
-    smooth = multiply([pair for pair in pairs if not is_indicator(pair[0])], scale)
-    if is_symbolic(f) or len(independent_parts(smooth)[1]) != 1 or smooth.variables != ranges.keys():
-        return ranges
-    if not is_concave(log_abs(smooth)):
-        return ranges
-    for reach in (Exact(4) ** (k * k) for k in range(1, 6)):
-        spend()
-        box = {x: _within(piece, reach) for x, piece in ranges.items()}
-        faces = [{x: end} for x in box for end, old in zip(box[x][:2], ranges[x][:2]) if old.is_infinite()]
-        rim = Best([found for face in faces if (found := _holding(smooth, box, face))]).value
-        if (level is None or rim < level) and _clearly_below(rim, summit(f, box).value):
-            return box
-    raise Undecided("the function keeps rising towards infinity; bound the parameter space")
-
-
-def _clearly_below(rim: Value, best: Value) -> bool:
-    with working(64):
-        return bool(rim.ball() < best.ball())
-
-
-def _within(piece: Piece, reach: Value) -> Piece:
-    low, high = piece.low, piece.high
-    if low.is_infinite():
-        low = -reach if high.is_infinite() else high - reach
-    return Piece(
-        low, (reach if piece.low.is_infinite() else low + reach) if high.is_infinite() else high, *piece[2:]
-    )
+    return Best([*rim, *[Spot(At(f, point).named(STATIONARY, point), held_at(point).place) for point in points]])

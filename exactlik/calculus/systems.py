@@ -42,9 +42,7 @@ class System:
             return None
         steps = arb_mat(count, 1, [ball - x for ball, x in zip(balls, centre)])
         identity = arb_mat(count, count, [int(i == j) for i in range(count) for j in range(count)])
-        moved = (identity - inverse * arb_mat(count, count, slopes)) * steps - inverse * arb_mat(
-            count, 1, values
-        )
+        moved = (identity - inverse * arb_mat(count, count, slopes)) * steps - inverse * arb_mat(count, 1, values)
         return [x + step for x, step in zip(centre, moved.entries())]
 
     def settle(self, box: Box) -> bool:
@@ -72,9 +70,7 @@ class Solution:
     def __init__(self, system: System, balls: list[arb]) -> None:
         self.system = System(system.equations, system.variables)
         self.ends = [(ball.mid().man_exp(), ball.rad().man_exp()) for ball in balls]  # balls do not pickle
-        self.point: dict[Symbol, Value] = {
-            x: Coordinate(self, axis) for axis, x in enumerate(system.variables)
-        }
+        self.point: dict[Symbol, Value] = {x: Coordinate(self, axis) for axis, x in enumerate(system.variables)}
 
     def __getstate__(self) -> dict[str, object]:
         return {name: held for name, held in self.__dict__.items() if not name.startswith("_")}
@@ -107,15 +103,9 @@ class Solution:
         with working(160), suppress(InputError):
             balls = dict(zip(self.system.variables, self.balls()))
             guesses = {x: simplest_in(ball) for x, ball in balls.items()}
-            point: dict[Symbol, Value] = {
-                x: Exact(guess) for x, guess in guesses.items() if guess is not None
-            }
+            point: dict[Symbol, Value] = {x: Exact(guess) for x, guess in guesses.items() if guess is not None}
             for x in [x for x in balls if x not in point][:1] if len(point) == len(balls) - 1 else ():
-                zeros = [
-                    z
-                    for equation in self.system.equations
-                    for z in exact_zeros(fix(equation, point), x) or ()
-                ]
+                zeros = [z for equation in self.system.equations for z in exact_zeros(fix(equation, point), x) or ()]
                 point |= {x: zero for zero in zeros if zero.ball().overlaps(balls[x])}
             inside = all(x in point and home.contains(point[x].ball()) for x, home in zip(balls, self.home))
             if inside and all(provably_equal(evaluate(e, point), ZERO) for e in self.system.equations):

@@ -12,9 +12,7 @@ from .algebra import linear
 from .nodes import NOUGHT, UNIT, Branch, Node, Sum, Var, factors
 from .special import beta_integral, hypergeometric_tail
 
-ORDERED = Label(
-    "J", "J", "two beta integrals, times the chance that {0} > {1}, which is a hypergeometric tail"
-)
+ORDERED = Label("J", "J", "two beta integrals, times the chance that {0} > {1}, which is a hypergeometric tail")
 BOTH_PEAKS = Label("v", "v", "the value at the stationary point {0} = {1}, {2} = {3}")
 DIAGONAL = Label("v", "v", "the peak is not inside, so the boundary {0} = {1} is highest, at {2}")
 
@@ -39,9 +37,7 @@ class Trial(NamedTuple):
         x1, y1, x2, y2 = counts
         # Each beta variable is an order statistic of uniform ones, so their order is an urn problem.
         chance = hypergeometric_tail(x1 + y1 + x2 + y2 + 2, x2 + y2 + 1, x1 + x2 + 1, x2 + 1)  # type: ignore[operator]
-        first, second = (
-            beta_integral(arm.successes + 1, arm.failures + 1) for arm in (self.larger, self.smaller)
-        )
+        first, second = (beta_integral(arm.successes + 1, arm.failures + 1) for arm in (self.larger, self.smaller))
         return (self.scale * first * second * chance).named(ORDERED, self.larger.x, self.smaller.x)
 
     def supremum(self) -> Value | None:

@@ -35,9 +35,7 @@ def expression_of(node: Node) -> sympy.Expr:
         return sympy.Add(*constant, *terms, evaluate=False)
     if type(node) is Product:
         powers = [(expression_of(base), n) for base, n in node.powers.items()]
-        written = [
-            base if is_exactly(n, 1) else sympy.Pow(base, _constant(n), evaluate=False) for base, n in powers
-        ]
+        written = [base if is_exactly(n, 1) else sympy.Pow(base, _constant(n), evaluate=False) for base, n in powers]
         return sympy.Mul(*written, evaluate=False)
     if type(node) is Call:
         return node.function.on_expression(expression_of(node.argument))

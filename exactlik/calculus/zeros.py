@@ -24,8 +24,7 @@ def exact_zeros(node: Node, x: Symbol) -> list[Value] | None:
         found = [exact_zeros(base, x) for base, n in powers.items() if n.sign() > 0]
         return None if None in found else [zero for zeros in found for zero in zeros or ()]
     quotients = sum(
-        type(part) is Product and any(n < 0 for n in part.powers.values() if type(n) is Exact)
-        for part in walk(node)
+        type(part) is Product and any(n < 0 for n in part.powers.values() if type(n) is Exact) for part in walk(node)
     )
     if quotients <= _DEGREE_FOR_MANY_TERMS:
         ratio = as_ratio(node, _DEGREE_FOR_MANY_TERMS if quotients > 4 else _DEGREE_FOR_EXPANDED)

@@ -53,7 +53,7 @@ def _over_rows(commands: Any, name: str, purpose: str, digits: int) -> Any:
 def _styles(parser: Any) -> None:
     parser.add_argument(
         "--style", choices=("figures", "decimals", "fractions"), default="figures",
-        help="--digits counts significant figures (default) or decimals; or exact fractions where there are any",
+        help="what --digits counts (default: figures), or exact fractions where there are any",
     )  # fmt: skip
     parser.add_argument("--outward", action="store_true", help="round lower limits down and upper limits up")
 
@@ -124,9 +124,7 @@ def _vectors(commands: Any) -> None:
     add = _over_rows(
         commands, "vectors", "inputs with proved answers, as JSON or CSV, for other test suites", 30
     ).add_argument
-    add(
-        "settings", nargs="*", metavar="NAME=VALUE", help="hold an input fixed, such as alternative=two-sided"
-    )
+    add("settings", nargs="*", metavar="NAME=VALUE", help="hold an input fixed, such as alternative=two-sided")
     add(
         "--count",
         type=int,
@@ -162,7 +160,5 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser, commands = _parsers()
     if arguments and arguments[0] in commands:
         # Settings and options may come in any order, which argparse allows only below the top level.
-        return commands[arguments[0]].parse_intermixed_args(
-            arguments[1:], argparse.Namespace(command=arguments[0])
-        )
+        return commands[arguments[0]].parse_intermixed_args(arguments[1:], argparse.Namespace(command=arguments[0]))
     return parser.parse_args(arguments)

@@ -29,9 +29,7 @@ _PICTURES = ("png", "pdf", "svg")
 
 
 def _wrapped(lines: list[str]) -> str:
-    return "\n".join(
-        textwrap.fill(line, 80, subsequent_indent="  ", break_on_hyphens=False) for line in lines
-    )
+    return "\n".join(textwrap.fill(line, 80, subsequent_indent="  ", break_on_hyphens=False) for line in lines)
 
 
 def _draw(L: Any, path: str) -> None:
@@ -107,10 +105,7 @@ def _closed_form(value: Any, cell: Any, longest: int = 200) -> str | None:
 
 
 def _exact_forms(methods: Any, rows: list[dict[str, Any]]) -> list[str]:
-    forms = [
-        (row["method"], _closed_form(m.consistency, row["consistency"], 48))
-        for m, row in zip(methods.rows, rows)
-    ]
+    forms = [(row["method"], _closed_form(m.consistency, row["consistency"], 48)) for m, row in zip(methods.rows, rows)]
     lines = [f"  {method}: {form}" for method, form in forms if form]
     return ["\n".join(["Exact consistencies:", *lines])] if lines else []
 
@@ -125,9 +120,7 @@ def plan(options: Namespace) -> int:
         weak = options.weak or "0.05"
         found = study.sample_size(weak, options.misleading)
         sizes += [(found.first, "first"), (found.holds_from, "holds_from")]
-        bounds = f"weak <= {weak}" + (
-            f" and misleading <= {options.misleading}" if options.misleading else ""
-        )
+        bounds = f"weak <= {weak}" + (f" and misleading <= {options.misleading}" if options.misleading else "")
         remarks.append(f"For {bounds} under both hypotheses, {found}.")
     third = options.under not in (None, "1", "2")
     truths = [read_distribution(options.under, "--under")] if third else list(map(int, options.under or "12"))
@@ -143,8 +136,7 @@ def plan(options: Namespace) -> int:
                 cells, error = dict.fromkeys(names, absent(undecided)), undecided
             errors += [error] if error else []
             rows.append(
-                {"n": n, "under": options.under if third else truth, **cells}
-                | ({"size": role} if role else {})
+                {"n": n, "under": options.under if third else truth, **cells} | ({"size": role} if role else {})
             )
     emit_table(options, format, Table(rows), [_wrapped(remarks)] if format == "text" else remarks)
     return status_of(errors)

@@ -43,14 +43,10 @@ _IN_PYTHON = {"^": "**", "=": "==", "&": "and", "&&": "and", "|": "or", "||": "o
 _CONSTANTS = {"pi": sympy.pi, "\N{GREEK SMALL LETTER PI}": sympy.pi} | dict.fromkeys(
     ("oo", "inf", "Inf", "infinity"), sympy.oo
 )
-_RELATIONS = {
-    ast.Lt: sympy.Lt, ast.LtE: sympy.Le, ast.Gt: sympy.Gt, ast.GtE: sympy.Ge, ast.Eq: sympy.Eq, ast.NotEq: sympy.Ne,
-}  # fmt: skip
+_RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _PLAIN = "exp log sqrt sin cos tan asin acos atan sinh cosh tanh erf erfc gamma loggamma factorial"
 # Each function, with the number of its arguments (None for two or more).
-FUNCTIONS: dict[str, tuple[Any, int | None]] = {
-    name: (getattr(sympy, name), 1) for name in _PLAIN.split()
-} | {
+FUNCTIONS: dict[str, tuple[Any, int | None]] = {name: (getattr(sympy, name), 1) for name in _PLAIN.split()} | {
     "ln": (sympy.log, 1),
     "abs": (sympy.Abs, 1),
     "lgamma": (sympy.loggamma, 1),
@@ -71,9 +67,7 @@ class Formula:
 
     def __init__(self, text: str, role: str, symbols: Iterable[sympy.Symbol] = ()) -> None:
         self.role, self.symbols = role, {symbol.name: symbol for symbol in symbols}
-        self.words: list[
-            str
-        ] = []  # Python sees _0, _1, ... for these, so `lambda` is a name and 0.1 stays exact
+        self.words: list[str] = []  # Python sees _0, _1, ... for these, so `lambda` is a name and 0.1 stays exact
         if len(text) > MAX_LENGTH:
             raise self.error(f"is longer than the limit of {MAX_LENGTH} characters")
         try:
@@ -93,9 +87,7 @@ class Formula:
             word = token[0].strip()
             kind = "sign" if word in ("and", "or", "not") else token.lastgroup
             if kind == "other":
-                raise self.error(
-                    f"has {word!r}, which is not part of any formula, at character {token.end()}"
-                )
+                raise self.error(f"has {word!r}, which is not part of any formula, at character {token.end()}")
             if before and (kind != "sign" or (word == "(" and before[0] != "name")):
                 raise self.error(f"needs an operator such as * between {before[1]!r:.20} and {word!r:.20}")
             before = (kind, word) if kind != "sign" or word == ")" else None
@@ -121,14 +113,10 @@ class Formula:
             inner = self.expression(node.operand, depth + 2)
             return self._negated(inner) if isinstance(node.op, ast.USub) else inner
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-            terms = [
-                (self.expression(term, depth + 1), minus) for term, minus in chain(node, ast.Add, ast.Sub)
-            ]
+            terms = [(self.expression(term, depth + 1), minus) for term, minus in chain(node, ast.Add, ast.Sub)]
             return self._built(sympy.Add, *[self._negated(term) if minus else term for term, minus in terms])
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div):
-            factors = [
-                (self.expression(each, depth + 1), under) for each, under in chain(node, ast.Mult, ast.Div)
-            ]
+            factors = [(self.expression(each, depth + 1), under) for each, under in chain(node, ast.Mult, ast.Div)]
             return self._built(
                 sympy.Mul, *[self._built(sympy.Pow, f, -sympy.S.One) if under else f for f, under in factors]
             )
@@ -162,7 +150,7 @@ class Formula:
             raise self.error("has a comparison with no parameter in it")
         pairs = zip(node.ops, sides, sides[1:])
         return sympy.And(
-            *[_RELATIONS[type(sign)](left, right, evaluate=False) for sign, left, right in pairs]
+            *[sympy.Rel(left, right, _RELATIONS[type(sign)], evaluate=False) for sign, left, right in pairs]
         )
 
     def _leaf(self, word: str) -> sympy.Expr:
@@ -189,23 +177,15 @@ class Formula:
 
     def _call(self, name: str, arguments: list[sympy.Expr]) -> sympy.Expr:
         if name.lower() not in FUNCTIONS:
-            advice = (
-                f"write {name}*(...) to multiply"
-                if name in self.symbols
-                else f"it may use {', '.join(FUNCTIONS)}"
-            )
+            advice = f"write {name}*(...) to multiply" if name in self.symbols else f"it may use {', '.join(FUNCTIONS)}"
             raise self.error(f"has the unknown function {name!r:.40}; {advice}")
         function, count = FUNCTIONS[name.lower()]
         if len(arguments) != (count or max(2, len(arguments))):
-            raise self.error(
-                f"gives {name} {len(arguments)} arguments, but it takes {count or 'two or more'}"
-            )
+            raise self.error(f"gives {name} {len(arguments)} arguments, but it takes {count or 'two or more'}")
         return self._built(function, *arguments)
 
     def _too_large(self) -> InputError:
-        return self.error(
-            f"has a number that is too large or too small: the limits are 1e{MAX_DIGITS} and 1e-{MAX_DIGITS}"
-        )
+        return self.error(f"has a number that is past the limits of 1e{MAX_DIGITS} and 1e-{MAX_DIGITS}")
 
     def _built(self, kind: Any, *parts: sympy.Expr) -> sympy.Expr:
         """The unevaluated expression. A constant is checked to be real and of sane size, and folded if plain."""
@@ -229,7 +209,7 @@ class Formula:
 def chain(node: ast.AST, plain: type, inverse: type | tuple[()] = ()) -> list[tuple[ast.AST, bool]]:
     """The operands of a + b - c, each with whether it is inverted. A loop, as a long sum is a deep tree."""
     found: list[tuple[ast.AST, bool]] = []
-    while isinstance(node, ast.BinOp) and (isinstance(node.op, plain) or isinstance(node.op, inverse)):
+    while isinstance(node, ast.BinOp) and isinstance(node.op, (plain, inverse)):
         found.append((node.right, isinstance(node.op, inverse)))
         node = node.left
     return [(node, False), *reversed(found)]

@@ -58,16 +58,11 @@ def _extent(text: str, role: str) -> Any:
         parts = list(_split(inside, ","))
         typed = [typed_values(part, role) if ".." in part else [number(part)] for part in parts]
         return dict.fromkeys(point for points in typed for point in points).keys()
-    if (
-        opening + closing in ("()", "[]", "(]", "[)")
-        and len(ends := list(_split(inside.replace("..", ","), ","))) == 2
-    ):
-        return el.Region.interval(*map(number, ends), opening == "(", closing == ")")
+    if opening + closing in ("()", "[]", "(]", "[)") and len(ends := list(_split(inside.replace("..", ","), ","))) == 2:
+        return el.Region.interval(number(ends[0]), number(ends[1]), opening == "(", closing == ")")
     if len(ends := text.split("..")) == 2 and ":" not in text:
         return tuple(map(number, ends))
-    raise InputError(
-        f"{role} must be an interval such as 0..1 or (0, 5], or points such as {{1, 2, 3}} or {{1..9}}"
-    )
+    raise InputError(f"{role} must be an interval such as 0..1 or (0, 5], or points such as {{1, 2, 3}} or {{1..9}}")
 
 
 def read_space(texts: Sequence[str]) -> dict[Any, Any]:
@@ -107,19 +102,15 @@ def _masses(formula: Formula, node: ast.Dict) -> dict[Any, Any]:
 
 def _variable(formula: Formula, node: ast.AST) -> Any:
     """The `sympy.stats` variable that a call such as Beta(1, 2) names; None for anything else."""
-    family = (
-        _BY_LOWER_NAME.get((formula.word(node.func) or "").lower()) if isinstance(node, ast.Call) else None
-    )
+    family = _BY_LOWER_NAME.get((formula.word(node.func) or "").lower()) if isinstance(node, ast.Call) else None
     if family is None or not isinstance(node, ast.Call):
         return None
     from sympy import stats
 
-    parameters = [el.value(formula.constant(each)).exact for each in node.args]
+    parameters: list[Any] = [el.value(formula.constant(each)).exact for each in node.args]
     if len(parameters) != FAMILIES[family].count(",") + 1 or node.keywords or None in parameters:
         raise formula.error(f"must be written {family}({FAMILIES[family]})")
-    if not all(each.is_finite for each in parameters) or (
-        family == "Binomial" and parameters[0] > MAX_TRIALS
-    ):
+    if not all(each.is_finite for each in parameters) or (family == "Binomial" and parameters[0] > MAX_TRIALS):
         raise formula.error(f"has a parameter that is infinite, or more than {MAX_TRIALS} trials")
     try:
         return getattr(stats, family)("x", *parameters)
@@ -133,17 +124,13 @@ def read_distribution(text: str, role: str) -> Any:
     if isinstance(formula.root, ast.Dict):
         from sympy import stats
 
-        masses = {
-            el.value(x).exact: el.value(mass).exact for x, mass in _masses(formula, formula.root).items()
-        }
+        masses = {el.value(x).exact: el.value(mass).exact for x, mass in _masses(formula, formula.root).items()}
         try:
             return stats.FiniteRV("x", masses)
         except (ValueError, TypeError) as error:
             raise formula.error(f"is not a distribution: {error}") from None
     if (variable := _variable(formula, formula.root)) is None:
-        raise formula.error(
-            f"must be masses such as {{0: 1/4, 1: 3/4}}, or one of {', '.join(FAMILIES)} with its parameters"
-        )
+        raise formula.error(f"must be masses such as {{0: 1/4, 1: 3/4}}, or a call of {', '.join(FAMILIES)}")
     return variable
 
 
@@ -179,8 +166,6 @@ def read_q(texts: Sequence[str], parameters: Sequence[sympy.Symbol]) -> dict[Any
         symbols = tuple(map(sympy.Symbol, names))
         key = symbols if len(symbols) > 1 else symbols[0]
         if key in q or not set(symbols) <= set(parameters):
-            raise InputError(
-                f"--q must name each of {', '.join(map(str, parameters))} at most once, not {key}"
-            )
+            raise InputError(f"--q must name each of {', '.join(map(str, parameters))} at most once, not {key}")
         q[key] = _q(Formula(text, f"Q for {', '.join(names)}", symbols))
     return q or None

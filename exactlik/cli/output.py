@@ -36,9 +36,7 @@ def chosen_format(options: Namespace, default: str = "text") -> str:
         ".tsv",
         ".html",
     ):
-        raise InputError(
-            f"cannot write the format that {options.output} implies; use .csv, .json, .md or .tex"
-        )
+        raise InputError(f"cannot write the format that {options.output} implies; use .csv, .json, .md or .tex")
     return str(options.format or format_of(options.output or "") or default)
 
 

@@ -31,9 +31,7 @@ POWER = Label("power", r"\mathrm{power}", "The chance of rejecting where {0}")
 SIZE = Label("E(N)", r"E_\theta(N)", "The expected number of trials where {0}")
 WORST_CHANCE = Label("sup P(E)", r"\sup_\theta P_\theta(E)", "The supremum of the event's chance over {0}")
 WORST_MISS = Label("m", "m", "The supremum of the chance that the set misses the truth")
-WORST_COVERAGE = Label(
-    "inf coverage", r"\inf_\theta P_\theta[\theta \in C(X)]", "The infimum of the coverage over {0}"
-)
+WORST_COVERAGE = Label("inf coverage", r"\inf_\theta P_\theta[\theta \in C(X)]", "The infimum of the coverage over {0}")
 
 
 class Design:
@@ -61,9 +59,7 @@ class Design:
         >>> Design.bernoulli(stop=lambda x, y: x >= 1).chance(lambda x, y: y >= 5, at=0.5)
         0.03125
         """
-        return cls(
-            Bernoulli(stop, max_trials, theta, f"Bernoulli trials stopped by a rule{up_to(max_trials)}")
-        )
+        return cls(Bernoulli(stop, max_trials, theta, f"Bernoulli trials stopped by a rule{up_to(max_trials)}"))
 
     @classmethod
     def binomial(cls, trials: Any, theta: Symbol | None = None) -> Design:
@@ -119,9 +115,7 @@ class Design:
         >>> test.likelihood("+").ratio(1, 0).exact
         47
         """
-        return cls(
-            tables.from_rows(chances, theta) if space is None else tables.from_formulas(chances, space)
-        )
+        return cls(tables.from_rows(chances, theta) if space is None else tables.from_formulas(chances, space))
 
     @classmethod
     def birnbaum(cls, size: Any = 100, theta: Symbol | None = None) -> Design:
@@ -272,9 +266,7 @@ class Design:
         FFP fails: at theta = 0 and alpha = 0.05 the truth is rejected with chance 1.
         """
         if versus is not None and not (isinstance(versus, tuple) and isinstance(versus[0], Design)):
-            raise InputError(
-                "versus must be a pair: another Design, and the method as a function of its outcome"
-            )
+            raise InputError("versus must be a pair: another Design, and the method as a function of its outcome")
         other = None if versus is None else (versus[0].sampling, versus[-1])
         checker = Checker(self.sampling, method, hypotheses, levels, statistic, credible, thetas, other)
         return checker.audit(principles)

@@ -119,9 +119,7 @@ class EndlessMean(_Truncation):
         runs: tuple[int, int] | None = None,
     ) -> None:
         if chance.free_symbols:
-            raise Undecided(
-                "a design with no maximum has no polynomial in theta; give max_trials or a number"
-            )
+            raise Undecided("a design with no maximum has no polynomial in theta; give max_trials or a number")
         self.parts, self.limits, self.runs = (chance,), limits, runs
 
         def checked(counts: Counts) -> Value:
@@ -168,9 +166,7 @@ class EndlessPeak(_Truncation, Peak):
 
     most_trials = MAX_SEARCHED_TRIALS
 
-    def __init__(
-        self, walk: Walk, region_of: Callable[[Outcome], Region], theta: Symbol, over: Region
-    ) -> None:
+    def __init__(self, walk: Walk, region_of: Callable[[Outcome], Region], theta: Symbol, over: Region) -> None:
         self.theta, self.over = theta, over
         self.searched: tuple[int, Peak, Peak] | None = None
         super().__init__(walk, region_of, 24)

@@ -62,15 +62,11 @@ class FormulaTable(Table):
         return general_peak(self.space, self.formula_of(filter(event, kept)) / self.formula_of(kept), over)
 
     def region_peak(self, region_of: Callable[[Outcome], Region], over: Region, given: Event | None) -> Peak:
-        regions = {
-            outcome: region_of(outcome) for outcome in self.outcomes if given is None or given(outcome)
-        }
+        regions = {outcome: region_of(outcome) for outcome in self.outcomes if given is None or given(outcome)}
         (x,), whole, found = self.parameters, self.formula_of(regions), []
         inside: dict[Outcome, None] = {}
         with working():
-            for piece, entering, leaving in stretches(
-                regions, over & level_region(self.space, whole, ZERO, True)
-            ):
+            for piece, entering, leaving in stretches(regions, over & level_region(self.space, whole, ZERO, True)):
                 inside = {o: None for o in [*inside, *entering] if o not in leaving}
                 chance = UNIT if len(inside) == len(regions) else self.formula_of(inside) / whole
                 found.append((piece, summit(chance, confined(chance, {x: piece}))))

@@ -41,9 +41,7 @@ class Inference:
     def __init__(self, space: Space, found: Any) -> None:
         self.found, self.atoms = found, []
         owner, name = getattr(found, "__self__", found), getattr(found, "__name__", "consistency")
-        self._function = (
-            found.upper if isinstance(found, ImpreciseBeta) else getattr(found, "consistency", found)
-        )
+        self._function = found.upper if isinstance(found, ImpreciseBeta) else getattr(found, "consistency", found)
         self._at_points: dict[Any, tuple[Value, Point]] = {}
         if isinstance(found, sympy.Expr):
             self.curve = Likelihood._of(constant_on(space).read(found, "its formula"), space)
@@ -56,9 +54,7 @@ class Inference:
         elif type(owner) is NormalizedLikelihood and name in ("consistency", "upper"):
             r = owner.size if owner.sharpen else None
             self.curve = owner.likelihood
-            self.level = lambda alpha: (
-                (alpha * r / (r - 1 + alpha) if r else alpha) * owner.least.normaliser(owner.q)
-            )
+            self.level = lambda alpha: (alpha * r / (r - 1 + alpha) if r else alpha) * owner.least.normaliser(owner.q)
         elif not callable(self._function):
             raise InputError(
                 "it must return a model with consistency(A), a function of a hypothesis A, or a sympy "

@@ -74,11 +74,7 @@ class _Search:
 
     def height(self, odds: fmpz_poly, balls: arb_poly, point: Value) -> arb:
         """A(r) / B(r) at a point, or its limit there."""
-        if (
-            point is not ONE
-            and not (chance := point.ball()).is_zero()
-            and (rest := (ONE - point).ball()) != 0
-        ):
+        if point is not ONE and not (chance := point.ball()).is_zero() and (rest := (ONE - point).ball()) != 0:
             return balls(chance / rest) / self.whole_balls(chance / rest)
         if point.ball().is_zero() or point.ball() == 1:
             k = self.whole.degree() if point.ball() == 1 else _lowest_power(self.whole)

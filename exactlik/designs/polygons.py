@@ -60,11 +60,7 @@ def peak_on_edges(sampling: Sampling, terms: Terms, over: Hypothesis) -> Peak | 
             return None  # a ridge may then reach inside a value that an open edge only approaches
         peak = highest(found)
         floor = dyadic(peak.ball().lower())
-        return (
-            peak
-            if (peak.ball().contains(1) and peak == ONE) or _is_lower_inside(chance, lines, floor)
-            else None
-        )
+        return peak if (peak.ball().contains(1) and peak == ONE) or _is_lower_inside(chance, lines, floor) else None
 
 
 def _lines(sampling: Sampling, condition: Any) -> list[Line] | None:

@@ -47,9 +47,7 @@ class Checker:
         self.levels = [as_probability(alpha, "each level", "[]") for alpha in _listed(levels)]
         if not self.levels or any(alpha.free_symbols for alpha in self.levels):
             raise InputError("levels must hold at least one number, and no symbols")
-        self.statistic = (
-            None if statistic is None else functools.cache(reader(statistic, "statistic", _label))
-        )
+        self.statistic = None if statistic is None else functools.cache(reader(statistic, "statistic", _label))
         self.credible = None if credible is None else require_function(credible, "credible")
         self.finite = sampling.space.size is not None
         self.points = sampling.grid({1: 39, 2: 4}.get(len(sampling.parameters), 2))
@@ -111,9 +109,7 @@ class Checker:
                 return on_line(sampling, lambda outcome: inference(outcome).rejected(alpha), alpha, within)
             if (bound := markov_bound(sampling, inference, alpha, within)) is not None and bound <= alpha:
                 return Finding(True, bound)
-        return at_points(
-            sampling, lambda point, o: inference(o).at(point) <= alpha, alpha, self.points, within
-        )
+        return at_points(sampling, lambda point, o: inference(o).at(point) <= alpha, alpha, self.points, within)
 
     @functools.cached_property
     def _point_cases(self) -> list[Case]:
@@ -241,9 +237,7 @@ class Checker:
         agree = f"all {len(pairs)} pairs of outcomes with proportional likelihoods agree on"
         if self.finite or self.hypotheses:
             points = "every point" if self.finite else f"{len(self.points)} values of theta"
-            return Verdict(
-                "LP", "proved", f"{agree} {'each hypothesis given and ' * bool(self.hypotheses)}{points}"
-            )
+            return Verdict("LP", "proved", f"{agree} {'each hypothesis given and ' * bool(self.hypotheses)}{points}")
         return Verdict("LP", "tried", f"no hypotheses were given; {agree} {len(self.points)} values of theta")
 
 

@@ -48,9 +48,7 @@ def proportional_pairs(likelihoods: Sequence[Likelihood], points: list[Point]) -
                 leaders.append((high, index, row))
 
 
-def _are_proportional(
-    first: Likelihood, second: Likelihood, row: list[Value], other_row: list[Value]
-) -> bool:
+def _are_proportional(first: Likelihood, second: Likelihood, row: list[Value], other_row: list[Value]) -> bool:
     finite = first.space.size is not None
     if not finite and constant_ratio(first, second) is not None:
         return True

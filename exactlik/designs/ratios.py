@@ -13,9 +13,7 @@ from ..numbers import Label, Value, as_probability, as_value, compare, log, requ
 from ..numbers.precision import bits
 from .trials import Bernoulli, up_to
 
-MISLEADING = Label(
-    "M", "M", "The chance, where theta = {0}, that the likelihood ratio for {1} ever reaches k = {2}"
-)
+MISLEADING = Label("M", "M", "The chance, where theta = {0}, that the likelihood ratio for {1} ever reaches k = {2}")
 BOUND = Label("1/k", "1/k", "Royall's universal bound on the chance of misleading evidence")
 _SCALE = 1 << 64
 
@@ -62,9 +60,7 @@ def _read_k(k: Any, name: str = "k") -> Value:
 
 
 class SequentialRatio(Bernoulli):
-    def __init__(
-        self, null: Any, alternative: Any, k: Any, k_null: Any, max_trials: Any, theta: Symbol | None
-    ) -> None:
+    def __init__(self, null: Any, alternative: Any, k: Any, k_null: Any, max_trials: Any, theta: Symbol | None) -> None:
         p0, p1 = _read_pair(null, alternative, ("null", "alternative"))
         high = _read_k(k)
         low = 1 / (high if k_null is None else _read_k(k_null, "k_null"))

@@ -118,9 +118,7 @@ class Sampling:
     def region(self, A: Any) -> Region:
         """The values of the only parameter that a hypothesis allows."""
         if len(self.parameters) > 1:
-            raise Undecided(
-                "a worst case of coverage is proved only for one parameter; use coverage(rule, at)"
-            )
+            raise Undecided("a worst case of coverage is proved only for one parameter; use coverage(rule, at)")
         with working():
             limits, indicator = self.space.subset(self.hypothesis(A))
             found = level_region(self.space, indicator, ZERO, True)

@@ -56,14 +56,10 @@ class FiniteTable(Table):
         scores = [(score(outcome), chance) for outcome, chance in self.row(point).items()]
         return sum((found * chance for found, chance in scores if not is_exactly(found, 0)), ZERO)
 
-    def _peak(
-        self, holds: Callable[[Outcome, Point], bool], points: list[Point], given: Event | None
-    ) -> Peak:
+    def _peak(self, holds: Callable[[Outcome, Point], bool], points: list[Point], given: Event | None) -> Peak:
         if given is not None:
             points = [point for point in points if self.chance(given, point).sign() > 0]
-        events = (
-            (functools.partial(_at_point, holds, point), point) for point in progress(points, "each row")
-        )
+        events = ((functools.partial(_at_point, holds, point), point) for point in progress(points, "each row"))
         return highest([(self.chance(event, point, given), Place(point)) for event, point in events])
 
     def event_peak(self, event: Event, over: Hypothesis, given: Event | None = None) -> Peak:
@@ -87,9 +83,7 @@ def constant_on(space: Space) -> Likelihood:
 
 def _check_size(rows: int, cells: int) -> None:
     if rows > MAX_ROWS or cells > MAX_CELLS:
-        raise InputError(
-            f"the table has {rows} rows and {cells} cells; the limits are {MAX_ROWS} and {MAX_CELLS}"
-        )
+        raise InputError(f"the table has {rows} rows and {cells} cells; the limits are {MAX_ROWS} and {MAX_CELLS}")
 
 
 def _items(table: Any, name: str, form: str) -> list[tuple[Any, Any]]:
@@ -107,9 +101,7 @@ def from_rows(chances: Any, theta: Symbol | None) -> Sampling:
     if any(isinstance(row, sympy.Expr) for _, row in given):
         raise InputError("a table of formulas needs its space, as in space={theta: (0, 1)}")
     _check_size(len(given), sum(len(row) for _, row in given if hasattr(row, "__len__")))
-    read = [
-        (as_value(at, "each key of the table, a value of theta,"), _read_row(at, row)) for at, row in given
-    ]
+    read = [(as_value(at, "each key of the table, a value of theta,"), _read_row(at, row)) for at, row in given]
     if any(at.free_symbols or at.is_infinite() for at, _ in read):
         raise InputError("each key of the table, a value of theta, must be a finite number")
     space = Space({x: Region.union(Piece(at, at) for at, _ in read)})
@@ -189,10 +181,7 @@ def _tabulate(space: Space, formulas: dict[Outcome, Node]) -> Sampling:
     if space.size is None:
         return FormulaTable(space, formulas)
     _check_size(space.size, space.size * len(formulas))
-    rows = [
-        {outcome: chance_at(formula, point) for outcome, formula in formulas.items()}
-        for point in space.points()
-    ]
+    rows = [{outcome: chance_at(formula, point) for outcome, formula in formulas.items()} for point in space.points()]
     return FiniteTable(space, [{o: p for o, p in row.items() if p.sign()} for row in rows], formulas)
 
 

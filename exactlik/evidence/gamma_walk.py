@@ -22,9 +22,7 @@ MAX_NONCENTRALITY = 10**10
 class NoncentralGamma(Value):
     """P(T <= x) for T ~ Gamma(shape + N, 1) with N ~ Poisson(mean): half a noncentral chi-squared variable."""
 
-    method = (
-        "summed as a Poisson mixture of gamma probabilities, with Bernstein's bound on the terms left out"
-    )
+    method = "summed as a Poisson mixture of gamma probabilities, with Bernstein's bound on the terms left out"
 
     def __init__(self, shape: Value, mean: Value, x: Value) -> None:
         if mean > MAX_NONCENTRALITY:
@@ -123,9 +121,7 @@ class GammaWalk(Walk):
         square, shape, offset = self.slope.ball() ** 2, n * self.shape.ball(), n * self.offset.ball()
 
         def integral(power: arb) -> arb:  # with (1 + u)**(-power/2) for |f|**n, where u = (slope * t)**2
-            return (2 * mean * mean + variance**2 / (square * (power - 4))) / (
-                square * (power - 2) * arb.pi()
-            )
+            return (2 * mean * mean + variance**2 / (square * (power - 4))) / (square * (power - 2) * arb.pi())
 
         if self.central:
             return integral(shape)

@@ -47,9 +47,7 @@ class Law(NamedTuple):
         too_many = self.family == "Binomial" and self.parameters[0] >= MAX_VALUES
         masses = [] if too_many else finite_masses(self.given, self.name) or []
         if too_many or len(masses) > MAX_VALUES:
-            raise InputError(
-                f"{self.name} has more than {MAX_VALUES} values, the limit for this kind of plan"
-            )
+            raise InputError(f"{self.name} has more than {MAX_VALUES} values, the limit for this kind of plan")
         found: dict[Hashable, Value] = {}
         for point, mass in masses:
             found[point.key] = found.get(point.key, ZERO) + mass
@@ -107,9 +105,7 @@ def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
     if normal and order_if_known(first.parameters[1], second.parameters[1]) == 0:
         return _normal_means(k, *laws)
     if k.free_symbols or any(law.is_symbolic for law in laws):
-        raise InputError(
-            "only a plan for normal hypotheses with one standard deviation may have symbols in it"
-        )
+        raise InputError("only a plan for normal hypotheses with one standard deviation may have symbols in it")
     if normal:
         return _normal_variances(k, *laws)
     if families == {"Uniform"}:
@@ -142,9 +138,7 @@ def _require_different(different: bool) -> None:
 
 def _are_like_binomials(laws: tuple[Law, ...]) -> bool:
     return all(
-        law.family == "Binomial"
-        and law.parameters[0] == laws[0].parameters[0] > 0
-        and 0 < law.parameters[1] < 1
+        law.family == "Binomial" and law.parameters[0] == laws[0].parameters[0] > 0 and 0 < law.parameters[1] < 1
         for law in laws
     )
 

@@ -50,9 +50,7 @@ class _Search:
         if verdict is not None:
             return verdict
         chances = [walk.chances(n) for walk in self.walks]
-        return all(
-            getattr(each, outcome) <= bound for each in chances for outcome, bound in self.bounds.items()
-        )
+        return all(getattr(each, outcome) <= bound for each in chances for outcome, bound in self.bounds.items())
 
     def runs(self) -> Iterator[tuple[int, int, bool]]:
         """(start, stop, whether all these n meet the bounds), from n = 1 on. Blocks widen while they decide."""
@@ -82,9 +80,7 @@ class _Search:
         k = self.walks[0].k.ball()
         one, two = (walk.at(n) for walk in self.walks)
         ceilings = (
-            Chances(
-                None, own.weak + own.second + k * other.second, own.second + (other.weak + other.second) / k
-            )
+            Chances(None, own.weak + own.second + k * other.second, own.second + (other.weak + other.second) / k)
             for own, other in ((one, two), (two, one))
         )
         return self.verdict(ceilings) is True

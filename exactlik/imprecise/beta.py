@@ -36,18 +36,12 @@ from .prediction import Prediction
 from .reading import region_of, side_of, solved
 
 _MODEL = "under the imprecise beta model with s = {1}, Walley (6.1)"
-UPPER = Label(
-    "upper(A)", r"\overline{P}(A \mid x)", f"The upper probability of A = [{{0}}] {_MODEL} and (6.2)"
-)
-LOWER = Label(
-    "lower(A)", r"\underline{P}(A \mid x)", f"The lower probability of A = [{{0}}] {_MODEL} and (6.2)"
-)
+UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", f"The upper probability of A = [{{0}}] {_MODEL} and (6.2)")
+LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", f"The lower probability of A = [{{0}}] {_MODEL} and (6.2)")
 UPPER_MEAN = Label("upper E(g)", r"\overline{E}(g \mid x)", f"The upper expectation of g = {{0}} {_MODEL}")
 LOWER_MEAN = Label("lower E(g)", r"\underline{E}(g \mid x)", f"The lower expectation of g = {{0}} {_MODEL}")
 CREDIBLE = Label("C", "C", "The {0} imprecise beta credible interval at level {1}, Walley section 6.3")
-SMALLEST = Label(
-    "C", "C", "The smallest likelihood set with a lower probability of at least {1}: where L >= {0}"
-)
+SMALLEST = Label("C", "C", "The smallest likelihood set with a lower probability of at least {1}: where L >= {0}")
 GUARANTEE = (
     "Under a monotone stopping rule, upper probabilities of one-sided hypotheses are valid p-values, "
     "and one-sided and equitailed credible intervals are confidence intervals."

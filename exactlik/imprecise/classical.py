@@ -17,9 +17,7 @@ MAX_MARGIN = 10**13  # a tail of Fisher's test has about 7 * sqrt(margin) terms 
 
 LOW = Label("low", r"\theta_*", "The lower limit, Walley section 6.3: Beta({0}, {1}) has {2} below it")
 HIGH = Label("high", r"\theta^*", "The upper limit, Walley section 6.3: Beta({0}, {1}) has {2} above it")
-CLOPPER_PEARSON = Label(
-    "C", "C", "The Clopper-Pearson interval for {0} successes in {1} trials, at level {2}"
-)
+CLOPPER_PEARSON = Label("C", "C", "The Clopper-Pearson interval for {0} successes in {1} trials, at level {2}")
 AT_LEAST = Label("P(X >= k)", r"P(X \ge k)", "The chance that X is at least k = {0}")
 AT_MOST = Label("P(X <= j)", r"P(X \le j)", "The chance that X is at most j = {0}")
 _TWO_SIDED = ". Two-sided, it adds the outcomes no more probable than that one"
@@ -122,9 +120,7 @@ def binomial_test(x: Any, n: Any, p: Any = 0.5, alternative: str = "two-sided") 
     return _p_value(Binomial(trials, chance), successes, side, trials, chance)
 
 
-def negative_binomial_test(
-    successes: Any, failures: Any, p: Any = 0.5, alternative: str = "two-sided"
-) -> Value:
+def negative_binomial_test(successes: Any, failures: Any, p: Any = 0.5, alternative: str = "two-sided") -> Value:
     """The exact p-value where sampling went on until there were that many successes.
 
     "less" is the alternative that the chance of success is below p, which many failures support.
@@ -142,9 +138,7 @@ def negative_binomial_test(
 
 def _read_table(table: Any) -> list[list[int]]:
     try:
-        (a, b), (c, d) = rows = (
-            table.tolist() if hasattr(table, "tolist") else getattr(table, "values", table)
-        )
+        (a, b), (c, d) = rows = table.tolist() if hasattr(table, "tolist") else getattr(table, "values", table)
     except (TypeError, ValueError):
         rows = None
     if rows is None or any(isinstance(part, str | bytes | set | dict) for part in (rows, *rows)):

@@ -48,9 +48,7 @@ class Row(NamedTuple):
 class Comparison:
     """The `rows` of the methods that apply, and `omitted`, which says why each of the others does not."""
 
-    def __init__(
-        self, likelihood: Likelihood, hypothesis: Any, rows: list[Row], omitted: dict[str, str]
-    ) -> None:
+    def __init__(self, likelihood: Likelihood, hypothesis: Any, rows: list[Row], omitted: dict[str, str]) -> None:
         self.likelihood, self.hypothesis, self.rows, self.omitted = likelihood, hypothesis, rows, omitted
 
     def __getitem__(self, method: str) -> Row:
@@ -77,9 +75,7 @@ class Comparison:
     def __repr__(self) -> str:
         lines = [f"{row.method}: {row.guarantee}" for row in self.rows] + self._notes()
         notes = "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in lines)
-        return (
-            f"{self.likelihood}\nHypothesis: {self.hypothesis}\n\n{self.table(guarantees=False)}\n\n{notes}"
-        )
+        return f"{self.likelihood}\nHypothesis: {self.hypothesis}\n\n{self.table(guarantees=False)}\n\n{notes}"
 
     def _repr_html_(self) -> str:
         texts = [f"{self.likelihood}. Hypothesis: {self.hypothesis}", *self._notes()]
@@ -166,9 +162,7 @@ def _with_q(L: Likelihood, A: Hypothesis, q: Any, alpha0: Any) -> list[Row]:
 
 
 def _glr(L: Likelihood, A: Hypothesis) -> Row:
-    return Row(
-        "generalized likelihood ratio", L.glr(A), None, None, "None: it is not a valid p-value in general."
-    )
+    return Row("generalized likelihood ratio", L.glr(A), None, None, "None: it is not a valid p-value in general.")
 
 
 def _bernoulli_counts(L: Likelihood) -> dict[Symbol, list[int]] | None:

@@ -79,9 +79,7 @@ class Count:
     def _distance_across(self, observed: int, side: int) -> int:
         with working(128):
             mirror = abs(2 * (self.rough_mean() - observed)).mid().floor().unique_fmpz()
-            return first_true(
-                lambda d: not self.exceeds(observed + side * d, observed), 2, None, int(mirror or 0)
-            )
+            return first_true(lambda d: not self.exceeds(observed + side * d, observed), 2, None, int(mirror or 0))
 
 
 def _factorial_ratio(larger: int, smaller: int) -> Value:

@@ -33,12 +33,8 @@ UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", f"The upper probability of 
 LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", f"The lower probability of A = [{{0}}] {_MODEL}")
 CREDIBLE = Label("C", "C", f"The {{0}} credible interval at level {{3}} {_MODEL}")
 LOW = Label("low", r"\theta_*", "The lower limit: the posterior kernel {0} has {1} of its integral below it")
-HIGH = Label(
-    "high", r"\theta^*", "The upper limit: the posterior kernel {0} has {1} of its integral above it"
-)
-DIVERGES = Label(
-    "v", "v", "the integral of {0} diverges, so some priors put nearly all the posterior at that end"
-)
+HIGH = Label("high", r"\theta^*", "The upper limit: the posterior kernel {0} has {1} of its integral above it")
+DIVERGES = Label("v", "v", "the integral of {0} diverges, so some priors put nearly all the posterior at that end")
 GUARANTEE = (
     "For a sample of fixed size, one-sided inferences are valid with psi = log odds and c >= 1 (binomial, negative "
     "binomial), psi = log mean and c >= 1 (Poisson), or any c and psi = location or log scale. "
@@ -65,9 +61,7 @@ class BoundedDerivative:
             raise InputError(f"L must be a Likelihood, not {L!r:.60}")
         (self.theta, region), *others = L.space.regions.items()
         if others or len(region.pieces) > 1 or region.pieces[0].is_point:
-            raise InputError(
-                f"the bounded derivative model needs one parameter on one interval, not {L.space}"
-            )
+            raise InputError(f"the bounded derivative model needs one parameter on one interval, not {L.space}")
         self.likelihood, self.whole = L, region.pieces[0]
         self.psi, self.c = L.read(psi, "psi"), require_between("c", as_value(c, "c"), 0, None)
         if self.theta in self.c.free_symbols:
@@ -86,18 +80,14 @@ class BoundedDerivative:
     def _psi_trend(self) -> int:
         moves, jumps = course_of(self.psi, self.theta, self.whole.low, self.whole.high)
         if jumps or moves not in ({1}, {-1}):
-            raise InputError(
-                f"psi = {self.psi} is not continuous and strictly monotone for {self.likelihood.space}"
-            )
+            raise InputError(f"psi = {self.psi} is not continuous and strictly monotone for {self.likelihood.space}")
         return moves.pop()
 
     def _density(self, side: int) -> Density:
         """The posterior under the prior that leans furthest towards low theta (side -1) or high theta (side 1)."""
         if self._symbolic or side not in self._densities:
             rising = self.psi * self._psi_trend()
-            prior = call("exp", rising * (side * self.c)) * factored(
-                derivative(rising, self.theta), self.theta
-            )
+            prior = call("exp", rising * (side * self.c)) * factored(derivative(rising, self.theta), self.theta)
             self._densities[side] = Density(self.likelihood.node * prior, self.theta, self.whole)
         return self._densities[side]
 

@@ -40,9 +40,7 @@ class ImpreciseDirichlet:
 
     def __init__(self, counts: Any, s: Any = 1, *, exhaustive: bool = False) -> None:
         if isinstance(counts, str | bytes | set) or not isinstance(counts, Iterable):
-            raise InputError(
-                f"counts must map each category to its count, as in {{'red': 3}}, not {counts!r:.60}"
-            )
+            raise InputError(f"counts must map each category to its count, as in {{'red': 3}}, not {counts!r:.60}")
         self.counts: dict[Hashable, int] = {}
         for category, count in counts.items() if hasattr(counts, "items") else enumerate(counts):
             if category in self.counts:
@@ -56,9 +54,7 @@ class ImpreciseDirichlet:
             single = single or (isinstance(categories, tuple) and categories in self.counts)
             chosen = frozenset([categories] if single else categories)
         except TypeError:
-            raise InputError(
-                f"categories must be one category or a set of them, not {categories!r:.60}"
-            ) from None
+            raise InputError(f"categories must be one category or a set of them, not {categories!r:.60}") from None
         if self.exhaustive and (unknown := chosen - self.counts.keys()):
             raise InputError(f"the counts are exhaustive, and lack {', '.join(sorted(map(repr, unknown)))}")
         return chosen
@@ -91,15 +87,11 @@ class ImpreciseDirichlet:
         """The imprecise beta model, with the same s, for the chance theta of a set of categories."""
         chosen = self._read(categories)
         if (certain := self._certain(chosen)) is not None:
-            raise InputError(
-                f"the chance of that set of categories is {certain} for certain, so it has no model"
-            )
+            raise InputError(f"the chance of that set of categories is {certain} for certain, so it has no model")
         return ImpreciseBeta(self._count(chosen), self.total - self._count(chosen), theta, self.s)
 
     def __repr__(self) -> str:
         listed = [f"{category!r}: {count}" for category, count in list(self.counts.items())[:12]]
         rest = ", ..." if len(self.counts) > 12 else ""
         scope = "These are all the categories." if self.exhaustive else "Other categories may exist."
-        return (
-            f"Imprecise Dirichlet model with s = {self.s}\n  counts: {{{', '.join(listed)}{rest}}}\n{scope}"
-        )
+        return f"Imprecise Dirichlet model with s = {self.s}\n  counts: {{{', '.join(listed)}{rest}}}\n{scope}"

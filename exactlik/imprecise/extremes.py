@@ -10,6 +10,7 @@ from ..calculus.polynomials import polynomial_at, real_roots, strictly_between
 from ..errors import Undecided
 from ..numbers import HALF, ONE, ZERO, Exact, Label, Value, maximum, minimum, working
 from ..numbers.precision import at_most
+from .corners import bound_at_corner
 from .gambles import Event, Function, Gamble, Posteriors
 from .optimum import Optimum
 from .reading import course_of
@@ -17,13 +18,9 @@ from .reading import course_of
 MAX_EXACT_DEGREE = 12
 MONOTONE = Label("v", "v", "the posteriors rise with t, so the bound is their limit at t = {0}")
 ONE_PEAK = Label("v", "v", "the chance of an interval has one peak in t, so it is least at t = 0 or t = 1")
-BALANCED = Label(
-    "v", "v", "the chance of a central interval peaks where the posterior is most symmetric, at t = {0}"
-)
+BALANCED = Label("v", "v", "the chance of a central interval peaks where the posterior is most symmetric, at t = {0}")
 AT_PRIOR = Label("v", "v", "the value at t = {0}")
-SEARCHED = Label(
-    "v", "v", "the optimum over 0 < t < 1 under the posteriors Beta({0} + {2} t, {1} + {2} (1 - t))"
-)
+SEARCHED = Label("v", "v", "the optimum over 0 < t < 1 under the posteriors Beta({0} + {2} t, {1} + {2} (1 - t))")
 
 
 def _best(direction: int, values: list[Value]) -> Value:
@@ -54,11 +51,11 @@ def event_bound(event: Event, family: Posteriors, direction: int) -> Value:
         t = ZERO if t <= 0 else ONE if t >= 1 else t
         return event.mean([family.at(t)]).named(BALANCED, t)
     _require_numbers(family)
+    if (found := bound_at_corner(event, [family], direction, [None])) is not None:
+        return found
     with working(16):  # a chance near 1 hides how it varies, while its complement shows it
         likely = event.mean([family.at(HALF)]).ball() > 0.75
-    return (
-        1 - _optimum(event.complement(), family, -direction) if likely else _optimum(event, family, direction)
-    )
+    return 1 - _optimum(event.complement(), family, -direction) if likely else _optimum(event, family, direction)
 
 
 def mean_bound(g: Function, family: Posteriors, direction: int) -> Value:
@@ -86,9 +83,7 @@ def _optimum(gamble: Gamble, family: Posteriors, direction: int) -> Value:
     if mean is None:
         return Optimum(gamble, [family], direction).named(SEARCHED, *family)
     places = [ZERO, *strictly_between(real_roots(mean.derivative()), ZERO, ONE), ONE]
-    return _best(direction, [polynomial_at(mean, t).named(AT_PRIOR, t) for t in places]).named(
-        SEARCHED, *family
-    )
+    return _best(direction, [polynomial_at(mean, t).named(AT_PRIOR, t) for t in places]).named(SEARCHED, *family)
 
 
 def _mean_as_polynomial(gamble: Gamble, family: Posteriors) -> fmpq_poly | None:

@@ -113,9 +113,7 @@ class Intervals(Event):
     """The event that the chance lies in a region. Single points make no difference, so runs are closed."""
 
     def __init__(self, region: Region, weight: Value = ONE) -> None:
-        self.region = Region.union(
-            Piece(piece.low, piece.high) for piece in region.pieces if not piece.is_point
-        )
+        self.region = Region.union(Piece(piece.low, piece.high) for piece in region.pieces if not piece.is_point)
         self.runs, self.weight = self.region.intervals, weight
 
     def reaches(self, end: Value) -> bool:
@@ -162,9 +160,7 @@ class Integrand(Gamble):
     def split(self, axis: int, end: Value) -> tuple[Gamble, Gamble]:
         x, limit, kind = Var(self.variables[axis]), self.at_end(axis, end), type(self)
         distance = x if end is ZERO else 1 - x
-        return kind(limit, self.variables, self.divisor), kind(
-            self.g - limit, self.variables, self.divisor * distance
-        )
+        return kind(limit, self.variables, self.divisor), kind(self.g - limit, self.variables, self.divisor * distance)
 
 
 class Function(Integrand):
@@ -184,9 +180,7 @@ class Function(Integrand):
 
     def mean(self, shapes: Sequence[Shape]) -> Value:
         (shape,) = shapes
-        return (self._by_moments(*shape) if self.degree is not None else self._mean(shape)).named(
-            MEAN, *shape, self.g
-        )
+        return (self._by_moments(*shape) if self.degree is not None else self._mean(shape)).named(MEAN, *shape, self.g)
 
     def _by_moments(self, a: Value, b: Value) -> Value:
         mean = ZERO

@@ -34,9 +34,7 @@ def _guess_log_odds(a: arb, b: arb, log_chance: arb) -> arb:
         odds = u.exp()
         log_height = a * u - (a + b) * odds.log1p() - log_whole  # the density of the log odds
         below = float(odds) * (second + 1) < first + 1
-        ratio = (
-            _tail_ratio(first, second, float(odds)) if below else _tail_ratio(second, first, float(1 / odds))
-        )
+        ratio = _tail_ratio(first, second, float(odds)) if below else _tail_ratio(second, first, float(1 / odds))
         if ratio is None:
             break
         log_tail = log_height + math.log(ratio)

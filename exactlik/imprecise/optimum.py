@@ -67,14 +67,10 @@ class Optimum(Value):
         if self._cells is None:
             self._cells = [_Cell(tuple(_WHOLE if t is None else (fmpq(t), fmpq(0)) for t in self.held))]
         with working(goal + 40):
-            while unsettled := [
-                cell for cell in self._cells if cell.bits < goal and not self._is_close(cell, goal)
-            ]:
+            while unsettled := [cell for cell in self._cells if cell.bits < goal and not self._is_close(cell, goal)]:
                 spend()
-                cell = max(unsettled, key=lambda cell: cell.ceiling)
-                cells = {c.box: c for c in self._refined(cell, goal)} | {
-                    c.box: c for c in self._cells if c is not cell
-                }
+                cell = max(unsettled, key=lambda cell: (cell.ceiling, max(half for _, half in cell.box)))
+                cells = {c.box: c for c in self._refined(cell, goal)} | {c.box: c for c in self._cells if c is not cell}
                 self._cells = [c for c in cells.values() if not c.ceiling < self._floor]
             found = self._floor.union(max(cell.ceiling for cell in self._cells))
             return self.direction * found if found.is_finite() else UNKNOWN
@@ -109,11 +105,17 @@ class Optimum(Value):
             self._floor = max(self._floor, height.lower())
             return [_Cell(box, height.upper(), goal)]
         count = _NODES[free]
-        modulus, rhos = self._best_ellipse(box, count)
-        share = truncation(rhos, count) if modulus.is_finite() else INFINITE
-        if not share < 0.01:
+        with working(16):
+            shapes = [family.at(_as_t(t)) for family, (t, _) in zip(self.families, box)]
+            typical = self.gamble.size(shapes).ball().mid()
+            if (central := self.direction * self.gamble.mean(shapes).ball()).is_finite():
+                self._floor = max(self._floor, central.lower())
+        modulus, rhos = self._ellipses(box, count, typical)
+        if modulus < self._floor:
+            return []
+        if not modulus.is_finite() or not 64 * modulus * (share := truncation(rhos, count)) <= typical:
             return _halves(cell)
-        precision = min(goal + 12, max(24, 12 - magnitude(share)))
+        precision = min(goal + 12, max(24, 12 - magnitude(share * modulus / typical) if typical > 0 else 0))
         axes = [[t + half * u for u in nodes(count if half else 1)] for t, half in box]
         with working(precision):
             values = [[self.direction * self._mean((t1, t2)).ball() for t2 in axes[1]] for t1 in axes[0]]
@@ -127,13 +129,7 @@ class Optimum(Value):
         for kept in self._candidates(box, Patch(values, modulus, rhos)):
             shrunk = any(2 * new <= old != 0 for (_, new), (_, old) in zip(kept.box, box))
             is_corner = not any(half for _, half in kept.box)
-            found += (
-                [kept._replace(bits=goal)]
-                if settled and not is_corner
-                else [kept]
-                if shrunk
-                else _halves(kept)
-            )
+            found += [kept._replace(bits=goal)] if settled and not is_corner else [kept] if shrunk else _halves(kept)
         return found
 
     def _candidates(self, box: Box, patch: Patch) -> Iterator[_Cell]:
@@ -155,31 +151,28 @@ class Optimum(Value):
             elif sum(moves) > centre.rad():
                 waiting += _split(part, moves.index(max(moves)))
             else:
-                kept.setdefault(tuple(None if half else t for t, half in actual), []).append(
-                    _Cell(actual, ceiling)
-                )
+                kept.setdefault(tuple(None if half else t for t, half in actual), []).append(_Cell(actual, ceiling))
         for cells in kept.values():
             if cells := [cell for cell in cells if not cell.ceiling < self._floor]:
                 yield _Cell(_hull([cell.box for cell in cells]), max(cell.ceiling for cell in cells))
 
-    def _best_ellipse(self, box: Box, count: int) -> tuple[arb, list[arb | None]]:
-        """M and each rho. A smaller ellipse is better where h is steep, so shrink it while that helps much."""
+    def _ellipses(self, box: Box, count: int, typical: arb) -> tuple[arb, list[arb | None]]:
+        """M and each rho. Where h is steep M is far above its typical size, and smaller ellipses may do better."""
         best: tuple[arb, list[arb | None]] = (INFINITE, [])
         least = INFINITE
         reaches = [self._reach(family, *side) for family, side in zip(self.families, box)]
-        while all(4 * reach > 5 * half for reach, (_, half) in zip(reaches, box) if half):
+        while all(2 * reach > 3 * half for reach, (_, half) in zip(reaches, box) if half):
+            spend()
             ratios = [arb(reach / half) if half else None for reach, (_, half) in zip(reaches, box)]
             rhos = [None if r is None else r + (r * r - 1).sqrt() for r in [*ratios, None][:2]]
             modulus = self._modulus(box, reaches)
-            error = modulus * truncation(rhos, count)
-            if error < least:
+            if (error := modulus * truncation(rhos, count)) < least:
                 best, least = (modulus, rhos), error.upper()
-                if modulus < 4**count * abs(self._floor) and self._floor.is_finite():
+                if modulus <= 2**count * typical:
                     break
             elif least.is_finite():
                 break
-            spend()
-            reaches = [reach / 3 for reach in reaches]
+            reaches = [reach / 2 for reach in reaches]
         return best
 
     def _reach(self, family: Posteriors, t: fmpq, half: fmpq) -> fmpq:
@@ -189,7 +182,7 @@ class Optimum(Value):
         room = min(shape.ball().lower() for shape in _lifted(family, t, half)[1].at(_as_t(t)))
         s = family.s.ball()
         with working(10):
-            return dyadic(min((0.8 * room / s).mid(), (4 * half + 4 / s).mid()))
+            return dyadic(min((0.7 * room / s).mid(), (4 * half + 4 / s).mid()))
 
     def _modulus(self, box: Box, reaches: list[fmpq]) -> arb:
         """A bound on |h| over the ellipses."""
@@ -201,18 +194,12 @@ class Optimum(Value):
                 terms = [(gamble, [*axes, around]) for gamble, axes in terms]
                 continue
             # B(a + 1, b) = B(a, b) a / (a + b), which moves the pole at a = 0 out of the way.
-            shrink = (
-                family.s * Exact((t if end is ZERO else 1 - t) + reach) / (family.x + family.y + family.s)
-            )
+            shrink = family.s * Exact((t if end is ZERO else 1 - t) + reach) / (family.x + family.y + family.s)
             choices = (
                 _Axis([(_UNIFORM, arb(1))], arb(1)),
                 around._replace(factor=around.factor * shrink.ball()),
             )
-            terms = [
-                (g, [*axes, own])
-                for gamble, axes in terms
-                for g, own in zip(gamble.split(axis, end), choices)
-            ]
+            terms = [(g, [*axes, own]) for gamble, axes in terms for g, own in zip(gamble.split(axis, end), choices)]
         bound = arb(0)
         for gamble, axes in terms:
             sizes = []

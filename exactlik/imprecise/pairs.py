@@ -12,6 +12,7 @@ from ..calculus.trials import as_trial
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Label, Value, total, working
 from ..spaces.space import Hypothesis, check_names
+from .corners import bound_at_corner
 from .extremes import mean_bound
 from .gambles import UNIT_INTERVAL, Function
 from .joint import JointEvent, trend
@@ -30,12 +31,8 @@ LOWER = Label(
     r"\underline{P}(A \mid x)",
     "The lower probability of A = [{0}] under two models, Walley section 6.4",
 )
-UPPER_MEAN = Label(
-    "upper E(g)", r"\overline{E}(g \mid x)", "The upper expectation of g = {0} under two models"
-)
-LOWER_MEAN = Label(
-    "lower E(g)", r"\underline{E}(g \mid x)", "The lower expectation of g = {0} under two models"
-)
+UPPER_MEAN = Label("upper E(g)", r"\overline{E}(g \mid x)", "The upper expectation of g = {0} under two models")
+LOWER_MEAN = Label("lower E(g)", r"\underline{E}(g \mid x)", "The lower expectation of g = {0} under two models")
 CORNER = Label(
     "v", "v", "A is monotone in each chance, so the bound is the limit at t = {0} for {1} and t = {2} for {3}"
 )
@@ -57,9 +54,7 @@ class ImpreciseBetaPair:
     def __init__(self, first: ImpreciseBeta, second: ImpreciseBeta) -> None:
         check_names([first.theta, second.theta])
         if first.theta == second.theta:
-            raise InputError(
-                f"both models are for {first.theta}; give each its own symbol, or add the counts"
-            )
+            raise InputError(f"both models are for {first.theta}; give each its own symbol, or add the counts")
         if first.constants or second.constants:
             raise InputError("a product of two models needs numbers, not symbols, for the counts and s")
         self.arms = first, second
@@ -94,9 +89,7 @@ class ImpreciseBetaPair:
         """The chance that A says is the larger, if that is all it says."""
         with working():
             limits, indicator = self.space.subset(A)
-            trial = (
-                None if limits else as_trial(indicator, dict.fromkeys(self.space.parameters, UNIT_INTERVAL))
-            )
+            trial = None if limits else as_trial(indicator, dict.fromkeys(self.space.parameters, UNIT_INTERVAL))
         return trial and trial.larger.x
 
     def _bound(self, condition: Any, direction: int) -> Value:
@@ -106,18 +99,15 @@ class ImpreciseBetaPair:
                 if all(len(part.free_symbols) < 2 for part in join.make_args(condition)):
                     p, q = self._by_arm(join, condition, direction)
                     return p * q if join is sympy.And else p + q * (1 - p)
-            event = JointEvent(
-                self.space.reader("the hypothesis").indicator(condition), self.space.parameters
-            )
+            event = JointEvent(self.space.reader("the hypothesis").indicator(condition), self.space.parameters)
             trends = [trend(self.space, condition, x) for x in self.space.parameters]
             held = [None if rising is None else int(rising * direction > 0) for rising in trends]
             families = [arm.posteriors for arm in self.arms]
             if None in held:
-                return Optimum(event, families, direction, held)
+                found = bound_at_corner(event, families, direction, held)
+                return Optimum(event, families, direction, held) if found is None else found
             chance = event.mean([family.at(ONE if t else ZERO) for family, t in zip(families, held)])
-            return chance.named(
-                CORNER, *[detail for pair in zip(held, self.space.parameters) for detail in pair]
-            )
+            return chance.named(CORNER, *[detail for pair in zip(held, self.space.parameters) for detail in pair])
 
     def _by_arm(self, join: Any, condition: Any, direction: int) -> list[Value]:
         parts = join.make_args(condition)
@@ -141,17 +131,13 @@ class ImpreciseBetaPair:
         with working():
             if all(len(term.variables) == 1 for term in terms):
                 return constant + total(
-                    _arm_bound(
-                        arm, add(f * size for f, size in terms.items() if arm.theta in f.variables), direction
-                    )
+                    _arm_bound(arm, add(f * size for f, size in terms.items() if arm.theta in f.variables), direction)
                     for arm in self.arms
                 )
             scale, parts = independent_parts(g - constant)
             factors = [(arm, part) for arm in self.arms for part in parts if part.variables == {arm.theta}]
             if len(factors) < 2 or any(_arm_bound(arm, part, -1) < 0 for arm, part in factors):
-                raise Undecided(
-                    "g must be a sum, or a product with positive means, of functions of one chance each"
-                )
+                raise Undecided("g must be a sum, or a product with positive means, of functions of one chance each")
             first, second = (_arm_bound(arm, part, direction * scale.sign()) for arm, part in factors)
             if (first.is_infinite() or second.is_infinite()) and (first == 0 or second == 0):
                 raise Undecided("one factor of g has a mean that nears 0 and the other an infinite one")

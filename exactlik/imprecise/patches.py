@@ -42,18 +42,14 @@ def _series(rho: arb | None, start: int, slope: bool) -> arb:
 
 def truncation(rhos: Sequence[arb | None], count: int, slope_axis: int | None = None) -> arb:
     """Bounds, in units of M, the terms of degree `count` and over, or their slope. None marks a fixed axis."""
-    tails, wholes = (
-        [_series(rho, start, axis == slope_axis) for axis, rho in enumerate(rhos)] for start in (count, 0)
-    )
+    tails, wholes = ([_series(rho, start, axis == slope_axis) for axis, rho in enumerate(rhos)] for start in (count, 0))
     return tails[0] * wholes[1] + wholes[0] * tails[1]
 
 
 def _shift(count: int, centre: fmpq, half: fmpq) -> arb_mat:
     """The map from the coefficients of p(u) to those of p(centre + half * u)."""
     c, h = ([arb(number) ** k for k in range(count)] for number in (centre, half))
-    return arb_mat(
-        [[math.comb(j, i) * c[j - i] * h[i] if j >= i else 0 for j in range(count)] for i in range(count)]
-    )
+    return arb_mat([[math.comb(j, i) * c[j - i] * h[i] if j >= i else 0 for j in range(count)] for i in range(count)])
 
 
 class Patch:

@@ -21,12 +21,8 @@ from .gambles import Posteriors
 from .guesses import rough_quantile
 from .reading import region_of
 
-UPPER = Label(
-    "upper(A)", r"\overline{P}(A \mid x)", "The upper probability that {0} number {1}, Walley section 6.4"
-)
-LOWER = Label(
-    "lower(A)", r"\underline{P}(A \mid x)", "The lower probability that {0} number {1}, Walley section 6.4"
-)
+UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", "The upper probability that {0} number {1}, Walley section 6.4")
+LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", "The lower probability that {0} number {1}, Walley section 6.4")
 UPPER_MEAN = Label("upper E", r"\overline{E}", "The upper expectation of {0}")
 LOWER_MEAN = Label("lower E", r"\underline{E}", "The lower expectation of {0}")
 SET = Label("C", "C", "The {1} prediction set for {0} at level {2}, Walley section 6.4")
@@ -72,18 +68,12 @@ class Prediction:
     def _read(self, A: Any) -> Iterable[Run]:
         if isinstance(A, range) and A.step == 1:
             return [(A.start, A.stop - 1)]
-        if isinstance(A, bool | Boolean | sympy.Interval | sympy.Union | Region) and not isinstance(
-            A, sympy.Symbol
-        ):
+        if isinstance(A, bool | Boolean | sympy.Interval | sympy.Union | Region) and not isinstance(A, sympy.Symbol):
             symbols = getattr(A, "free_symbols", set())
             if len(symbols) > 1:
-                raise InputError(
-                    f"an event about the count must have one symbol, which stands for it, not {A}"
-                )
+                raise InputError(f"an event about the count must have one symbol, which stands for it, not {A}")
             space = Space({_K: (self.seen - 1, self.seen + self.trials + 1)})
-            region = region_of(
-                space, space.hypothesis(A.xreplace(dict.fromkeys(symbols, _K)) if symbols else A)
-            )
+            region = region_of(space, space.hypothesis(A.xreplace(dict.fromkeys(symbols, _K)) if symbols else A))
             return map(_whole_numbers, region.pieces)
         if isinstance(A, str | Mapping) or not hasattr(A, "__len__"):
             A = [A]

@@ -54,9 +54,7 @@ class Density:
             return kernel.mode + (-1 if upper else 1) * normal_quantile(chance) / sqrt(2 * kernel.rate)
         if type(kernel) is Beta and kernel.left == self.low and kernel.right == self.high:
             return self.low + kernel.width * beta_quantile(kernel.a + 1, kernel.b + 1, chance, upper)
-        if not isinstance(kernel, PowerLaw) or kernel.origin != (
-            self.low if kernel.direction > 0 else self.high
-        ):
+        if not isinstance(kernel, PowerLaw) or kernel.origin != (self.low if kernel.direction > 0 else self.high):
             return None
         outward = upper == (kernel.direction > 0)
         if type(kernel) is Gamma and any(unbounded):

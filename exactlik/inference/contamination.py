@@ -25,20 +25,12 @@ ALPHA0 = Label("alpha0", r"\alpha_0", "The largest level at which the guarantee 
 ALPHA = Label("alpha", r"\alpha", "The level of the set")
 TAU = Label("tau", r"\tau", "The odds of contamination")
 UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", "The posterior upper probability, Walley (3.1)")
-POINT_UPPER = Label(
-    "upper(A)", r"\overline{P}(A \mid x)", "The upper probability of a point, Walley (3.1) and (3.3)"
-)
+POINT_UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", "The upper probability of a point, Walley (3.1) and (3.3)")
 LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", "The posterior lower probability, Walley (3.2)")
-CONFIDENCE = Label(
-    "C", "C^*", "The likelihood confidence set, Walley (3.4) and (3.5): the points where L > {0}"
-)
-CREDIBLE = Label(
-    "C", "C", "The smallest likelihood set that meets Walley (3.6): the points where L exceeds {0}"
-)
+CONFIDENCE = Label("C", "C^*", "The likelihood confidence set, Walley (3.4) and (3.5): the points where L > {0}")
+CREDIBLE = Label("C", "C", "The smallest likelihood set that meets Walley (3.6): the points where L exceeds {0}")
 UPPER_MEAN = Label("upper E(g)", r"\overline{E}(g \mid x)", "The posterior upper expectation of g = {0}")
-LOWER_MEAN = Label(
-    "lower E(g)", r"\underline{E}(g \mid x)", "The posterior lower expectation of g = {0}, through -g"
-)
+LOWER_MEAN = Label("lower E(g)", r"\underline{E}(g \mid x)", "The posterior lower expectation of g = {0}, through -g")
 _DEFAULT_ALPHA0 = Exact(1) / 10
 
 
@@ -134,9 +126,7 @@ class Contamination:
 
     def _upper_mean(self, g: Any) -> Value:
         self._whole  # noqa: B018 (refuses an integral of zero or infinity)
-        return upper_expectation(
-            self.likelihood.space, g, self.least.node, self.likelihood.node, self.q, self.tau
-        )
+        return upper_expectation(self.likelihood.space, g, self.least.node, self.likelihood.node, self.q, self.tau)
 
     @property
     def alpha0(self) -> Value | None:
@@ -155,11 +145,7 @@ class Contamination:
             if level is not None
             else "No frequentist guarantee holds for upper probabilities: epsilon is too small."
         )
-        known = (
-            self.likelihood
-            if self.least is self.likelihood
-            else f"between {self.least} and {self.likelihood}"
-        )
+        known = self.likelihood if self.least is self.likelihood else f"between {self.least} and {self.likelihood}"
         return f"Contamination model with epsilon = {self.epsilon}\n  {known}\n  Q: {self.q}\n{promise}\n{BLIND_CHOICE}"
 
     def plot(self, ax: Any = None, **options: Any) -> Any:

@@ -48,14 +48,11 @@ class _Balance(Equation):
 
     def at(self, m: Value) -> Value:
         gain = _positive_part(self.g - Const(m))
-        balance = (
-            self.moment - m * self.whole + self.tau * supremum_over(self.space, gain * self.upper, EVERYWHERE)
-        )
+        balance = self.moment - m * self.whole + self.tau * supremum_over(self.space, gain * self.upper, EVERYWHERE)
         if self.upper is self.lower:
             return balance
         high, low = (
-            integral_over(self.space, gain * f, EVERYWHERE, self.measure.terms)
-            for f in (self.upper, self.lower)
+            integral_over(self.space, gain * f, EVERYWHERE, self.measure.terms) for f in (self.upper, self.lower)
         )
         return balance + high - low
 
@@ -86,16 +83,10 @@ def upper_expectation(space: Space, g: Node, lower: Node, upper: Node, measure: 
             rough = mean.ball()
             if not rough.is_finite():
                 raise Undecided("the posterior mean of g could not be enclosed")
-            margin = (
-                Exact(dyadic(4 * rough.rad() + abs(rough.mid()) / 2**20))
-                if not rough.is_zero()
-                else ONE / 2**20
-            )
+            margin = Exact(dyadic(4 * rough.rad() + abs(rough.mid()) / 2**20)) if not rough.is_zero() else ONE / 2**20
             start = Exact(dyadic(rough)) - margin
         surplus = balance.at(start)
         if surplus.is_infinite():
-            raise Undecided(
-                "g times L is unbounded, so the upper expectation is not a root of the usual equation"
-            )
+            raise Undecided("g times L is unbounded, so the upper expectation is not a root of the usual equation")
         # The balance falls at least as fast as the integral of L, which bounds the root.
         return Root(balance, start, start + 2 * surplus / balance.whole, rising=False)

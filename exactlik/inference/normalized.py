@@ -18,9 +18,7 @@ SHARPENED = Label("rho'(A)", r"\rho'(A \mid x)", "The sharpened consistency on {
 UPPER = Label("upper(A)", r"\overline{P}^*(A \mid x)", "The consistency truncated at 1, Walley section 5.1")
 LOWER = Label("lower(A)", r"\underline{P}^*(A \mid x)", "One minus the upper probability of the complement")
 E_VALUE = Label("e(A)", "e(A)", "The e-value against A, the reciprocal of its consistency")
-CONFIDENCE = Label(
-    "C", "C^*", "The likelihood confidence set, Walley section 5.2 and (3.5): the points where L > {0}"
-)
+CONFIDENCE = Label("C", "C^*", "The likelihood confidence set, Walley section 5.2 and (3.5): the points where L > {0}")
 
 
 class NormalizedLikelihood:
@@ -41,9 +39,7 @@ class NormalizedLikelihood:
         self.q, self.sharpen = self.likelihood.measure(q), sharpen
         self.size = self.likelihood.space.size or 0
         if sharpen and (self.size < 2 or not self.q.is_uniform() or self.least is not self.likelihood):
-            raise InputError(
-                "sharpen needs one likelihood on a finite space of two or more points, with uniform Q"
-            )
+            raise InputError("sharpen needs one likelihood on a finite space of two or more points, with uniform Q")
 
     @functools.cached_property
     def _whole(self) -> Value:
@@ -84,11 +80,7 @@ class NormalizedLikelihood:
 
     def __repr__(self) -> str:
         kind = "Sharpened normalized" if self.sharpen else "Normalized"
-        known = (
-            self.likelihood
-            if self.least is self.likelihood
-            else f"between {self.least} and {self.likelihood}"
-        )
+        known = self.likelihood if self.least is self.likelihood else f"between {self.least} and {self.likelihood}"
         promise = "The frequentist guarantee holds for every alpha up to 1."
         return f"{kind} likelihood model\n  {known}\n  Q: {self.q}\n{promise}\n{BLIND_CHOICE}"
 

@@ -18,10 +18,7 @@ class LikelihoodBounds:
     def __init__(self, lower: Likelihood, upper: Likelihood) -> None:
         if not isinstance(lower, Likelihood) or not isinstance(upper, Likelihood):
             raise InputError("lower and upper must each be a Likelihood")
-        if (
-            lower.space.joined(upper.space).regions.keys()
-            != lower.space.regions.keys() & upper.space.regions.keys()
-        ):
+        if lower.space.joined(upper.space).regions.keys() != lower.space.regions.keys() & upper.space.regions.keys():
             raise InputError("the lower and upper likelihoods must have the same parameters")
         try:
             check_on(upper.space, upper.node - lower.node)
@@ -38,7 +35,5 @@ def lower_and_upper(likelihood: Any) -> tuple[Likelihood, Likelihood]:
     if isinstance(likelihood, LikelihoodBounds):
         return likelihood.lower, likelihood.upper
     if not isinstance(likelihood, Likelihood):
-        raise InputError(
-            f"L must be a Likelihood, as in Likelihood(expr, {{theta: (0, 1)}}), not {likelihood!r:.60}"
-        )
+        raise InputError(f"L must be a Likelihood, as in Likelihood(expr, {{theta: (0, 1)}}), not {likelihood!r:.60}")
     return likelihood, likelihood

@@ -97,9 +97,7 @@ class Likelihood:
     def _check_constants(self) -> None:
         if self.constants:
             if not all(isinstance(c, Symbol) and c not in self.space.regions for c in self.constants):
-                raise InputError(
-                    f"constants must be sympy Symbols that are not parameters, not {set(self.constants)}"
-                )
+                raise InputError(f"constants must be sympy Symbols that are not parameters, not {set(self.constants)}")
             check_names([*self.space.regions, *self.constants])
 
     @classmethod
@@ -192,9 +190,7 @@ class Likelihood:
             factor = require_between("a factor of a likelihood", as_value(other, "a factor"), 0, None)
             return self._of(self._formula * factor, self.space, self.constants)
         check_names([*self.parameters, *other.parameters])
-        return self._of(
-            self.node * other.node, self.space.joined(other.space), self.constants | other.constants
-        )
+        return self._of(self.node * other.node, self.space.joined(other.space), self.constants | other.constants)
 
     __rmul__ = __mul__
 
@@ -241,9 +237,7 @@ class Likelihood:
     def sup(self, A: Any = None, *, outside: bool = False) -> Value:
         """The supremum of L over A (or, if `outside`, over the rest): 0 for an empty set, and possibly infinite."""
         over = self.hypothesis(A)
-        over, label = (
-            (~over, HIGHEST_OUTSIDE) if outside else (over, HIGHEST if over is WHOLE_SPACE else HIGHEST_IN)
-        )
+        over, label = (~over, HIGHEST_OUTSIDE) if outside else (over, HIGHEST if over is WHOLE_SPACE else HIGHEST_IN)
         return supremum_over(self.space, self.node, over).named(label, self._formula, over.condition)
 
     def _finite_sup(self, purpose: str) -> Value:
@@ -260,16 +254,10 @@ class Likelihood:
         """
         with working():
             if len(self.parameters) > 1:
-                places = max(
-                    each_case(lambda: maximisers(self.space, self.node)), key=lambda case: len(case[1])
-                )[1]
-                return [
-                    {x: p.low if p.is_point else Region([p]) for x, p in place.items()} for place in places
-                ]
+                places = max(each_case(lambda: maximisers(self.space, self.node)), key=lambda case: len(case[1]))[1]
+                return [{x: p.low if p.is_point else Region([p]) for x, p in place.items()} for place in places]
             (x,) = self.parameters
-            found = region_by_cases(
-                lambda: Region.union(place[x] for place in maximisers(self.space, self.node))
-            )
+            found = region_by_cases(lambda: Region.union(place[x] for place in maximisers(self.space, self.node)))
             return found.named(MAXIMISERS, self.sup())
 
     def ratio(self, a: Any, b: Any) -> LikelihoodRatio:

@@ -17,9 +17,7 @@ FAIRLY_STRONG, STRONG = 8, 32
 class LikelihoodRatio(Named):
     """A Value that also says how strong the evidence is, by the benchmarks 8 and 32."""
 
-    def __init__(
-        self, top: Value, bottom: Value, first: object = "the first", second: object = "the second"
-    ) -> None:
+    def __init__(self, top: Value, bottom: Value, first: object = "the first", second: object = "the second") -> None:
         impossible = not bottom.free_symbols and bottom.sign() == 0
         if impossible and not top.free_symbols and top.sign() == 0:
             raise InputError(f"the likelihood is zero at both {first} and {second}, so they have no ratio")

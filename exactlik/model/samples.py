@@ -46,9 +46,7 @@ class _Data(Sample):
     def _extremes(self) -> tuple[Any, Any]:
         if self.decimals is not None:
             return min(self.distinct), max(self.distinct)
-        numeric = [
-            (node.value, x) for node, x in zip(self.observations, self.distinct) if not is_symbolic(node)
-        ]  # type: ignore[attr-defined]
+        numeric = [(node.value, x) for node, x in zip(self.observations, self.distinct) if not is_symbolic(node)]  # type: ignore[attr-defined]
         by_value = operator.itemgetter(0)
         return (min(numeric, key=by_value)[1], max(numeric, key=by_value)[1]) if numeric else (None, None)
 
@@ -63,9 +61,7 @@ class _Data(Sample):
 
     def error(self, x: Any, cause: str) -> InputError:
         index = next(i for i, other in enumerate(self.raw) if other is x)
-        return InputError(
-            f"the observation at position {self.positions[index]} (counting from 0), {x!s:.40}, {cause}"
-        )
+        return InputError(f"the observation at position {self.positions[index]} (counting from 0), {x!s:.40}, {cause}")
 
     @functools.cached_property
     def observations(self) -> list[Node]:  # type: ignore[override]
@@ -93,14 +89,8 @@ def _as_decimal(x: float) -> decimal.Decimal:
 def _as_list(data: Any, name: str) -> list[Any]:
     if hasattr(data, "to_numpy"):
         data = data.to_numpy()  # iterating over pandas would widen float32 and change its decimals
-    if (
-        isinstance(data, str | bytes | Mapping | set)
-        or not isinstance(data, Iterable)
-        or getattr(data, "ndim", 1) != 1
-    ):
-        raise InputError(
-            f"{name} must be a list, a one-dimensional array or a column, not {type(data).__name__}"
-        )
+    if isinstance(data, str | bytes | Mapping | set) or not isinstance(data, Iterable) or getattr(data, "ndim", 1) != 1:
+        raise InputError(f"{name} must be a list, a one-dimensional array or a column, not {type(data).__name__}")
     narrow = getattr(getattr(data, "dtype", None), "char", "") in ("e", "f", "g")
     return data.tolist() if hasattr(data, "tolist") and not narrow else list(data)
 
@@ -113,9 +103,7 @@ def _standardised(variable: Any, space: Space) -> tuple[Distribution, Callable[[
     slope = variable.xreplace({inner[0]: z}).diff(z) if len(inner) == 1 else z
     if slope.has(z):
         raise InputError("rv must be a sympy.stats variable, or a + b*variable")
-    shift, scale = (
-        space.reader("rv").read(part) for part in (variable.xreplace({inner[0]: sympy.S.Zero}), slope)
-    )
+    shift, scale = (space.reader("rv").read(part) for part in (variable.xreplace({inner[0]: sympy.S.Zero}), slope))
     _require(scale, space, "the scale in rv must not be negative")
     return distribution_of(inner[0], "rv"), lambda x: (x - shift) / scale, scale
 
@@ -135,9 +123,7 @@ def _family(found: Distribution, space: Space) -> tuple[Family, list[Node]]:
     if not hasattr(source, "pdf") and not hasattr(source, "dict"):
         raise InputError(f"sympy gives no density for the {found.name} distribution")
     if hasattr(source, "dict"):
-        formula = sympy.Piecewise(
-            *[(mass, sympy.Eq(x, point)) for point, mass in source.dict.items()], (0, True)
-        )
+        formula = sympy.Piecewise(*[(mass, sympy.Eq(x, point)) for point, mass in source.dict.items()], (0, True))
     else:
         formula = source.pdf(x)
     density = Reader([*space.regions, x], "rv", [*space.discrete, x]).read(formula)
@@ -162,9 +148,7 @@ def joint_density(variable: Any, data: Any, space: Space, censored: Any = None) 
             f"the {found.name} parameter {found.parameters[index]} must not be negative",
         )
     for index in family.chances:
-        _require(
-            1 - parameters[index], space, f"1 minus the chance {found.parameters[index]} must not be negative"
-        )
+        _require(1 - parameters[index], space, f"1 minus the chance {found.parameters[index]} must not be negative")
     raw = _as_list(data, "data")
     flags = [False] * len(raw) if censored is None else _as_list(censored, "censored")
     if not raw:
@@ -195,9 +179,7 @@ def joint_density(variable: Any, data: Any, space: Space, censored: Any = None) 
     return result
 
 
-def _support(
-    sample: _Data, family: Family, ends: list[Node], move: Callable[[Node], Node], censored: bool
-) -> Node:
+def _support(sample: _Data, family: Family, ends: list[Node], move: Callable[[Node], Node], censored: bool) -> Node:
     """The indicator that every observation is in the support. One that never is raises an error."""
     if family.whole:
         for x, node in zip(sample.distinct, sample.observations):
@@ -214,13 +196,9 @@ def _support(
     return inside
 
 
-def _check_possible(
-    sample: _Data, family: Family, parameters: list[Node], ends: list[Node], space: Space
-) -> None:
+def _check_possible(sample: _Data, family: Family, parameters: list[Node], ends: list[Node], space: Space) -> None:
     """Where the support moves with the parameters, an extreme observation may be impossible under all of them."""
-    for x in (
-        sample.distinct if len(sample.distinct) <= 20 and space.size else (sample.least, sample.greatest)
-    ):
+    for x in sample.distinct if len(sample.distinct) <= 20 and space.size else (sample.least, sample.greatest):
         if x is None:
             continue
         single = _Data([x], [0])

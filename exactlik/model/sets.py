@@ -41,10 +41,7 @@ class JointSet:
         if not self.likelihood.space.holds(point):
             return False
         try:
-            return (
-                compare(evaluate(self.likelihood.node, point), self.level) >= self.strict
-                or point in self.extra
-            )
+            return compare(evaluate(self.likelihood.node, point), self.level) >= self.strict or point in self.extra
         except Undefined:
             return False
 
@@ -59,7 +56,9 @@ class JointSet:
     intervals = low = high = property(_one_line_only)
 
     def explain(self) -> Derivation:
-        return Region((), self.label, self.details).explain()
+        from ..report.derivation import explain_definition
+
+        return explain_definition(self.label, self.details)
 
     def plot(self, ax: Any = None) -> Any:
         """The set's outline on the likelihood's contours. Returns matplotlib axes."""
@@ -88,6 +87,7 @@ def likelihood_set(
         values = [evaluate(g or Var(space.parameters[0]), point) for point in extra]
         return Region.union([*found.pieces, *[Piece(v, v) for v in values]]) if values else found
 
+    details += () if g is None else ({"of": g},)
     with working():
         symbolic = level.free_symbols or is_symbolic(f) or space.is_symbolic
         return (region_by_cases(find) if symbolic else find()).named(label, *details)

@@ -394,10 +394,7 @@ def power(base: Value, exponent: Value) -> Value:
             return base
         if exponent.number == 0:
             return ONE
-        if (
-            type(base) is Exact
-            and (folded := exact_power(base.number, exponent.number, FOLD_BITS)) is not None
-        ):
+        if type(base) is Exact and (folded := exact_power(base.number, exponent.number, FOLD_BITS)) is not None:
             return Exact(folded)
     return ONE if is_exactly(base, 1) else Power(base, exponent)
 

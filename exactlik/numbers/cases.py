@@ -93,9 +93,7 @@ def each_case(compute: Callable[[], Result]) -> list[tuple[Any, Result]]:
             finally:
                 _assumed.reset(token)
             if len(found) + len(errors) + len(waiting) > MAX_CASES:
-                raise Undecided(
-                    "the answer has too many cases; give the symbols assumptions such as positive=True"
-                )
+                raise Undecided("the answer has too many cases; give the symbols assumptions such as positive=True")
     if not found:
         raise errors[0]
     return found
@@ -110,9 +108,7 @@ def _condition(assumed: Assumptions) -> Any:
     relations = {-1: sympy.Lt, 0: sympy.Eq, 1: sympy.Gt}
     stated = []
     for difference, sign in assumed.items():
-        gains = sympy.Add(
-            *[term for term in sympy.Add.make_args(difference) if not term.could_extract_minus_sign()]
-        )
+        gains = sympy.Add(*[term for term in sympy.Add.make_args(difference) if not term.could_extract_minus_sign()])
         stated.append(relations[sign](gains, gains - difference))
     return sympy.And(*stated) if stated else True
 
@@ -151,9 +147,7 @@ def region_by_cases(compute: Callable[[], Region]) -> Region:
     """A Region has one shape, so this is the case with the most symbolic ends; `valid_if` states it."""
 
     def richness(case: tuple[Any, Region]) -> int:
-        return sum(
-            bool(end.free_symbols) for piece in case[1].pieces if not piece.is_point for end in piece[:2]
-        )
+        return sum(bool(end.free_symbols) for piece in case[1].pieces if not piece.is_point for end in piece[:2])
 
     condition, region = max(each_case(compute), key=richness)
     if condition is not True:

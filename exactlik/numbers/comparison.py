@@ -146,8 +146,6 @@ def require_between(name: str, value: Value, low: int, high: int | None, closed:
     below = order_if_known(Infinity(1) if high is None else Exact(high), value)
     if above == -1 or below == -1 or (above == 0 and "[" not in closed) or (below == 0 and "]" not in closed):
         wanted = f"at least {low}" if "[" in closed else f"greater than {low}"
-        wanted += (
-            " and finite" if high is None else f" and {'at most' if ']' in closed else 'less than'} {high}"
-        )
+        wanted += " and finite" if high is None else f" and {'at most' if ']' in closed else 'less than'} {high}"
         raise InputError(f"{name} must be {wanted}, not {value}")
     return value

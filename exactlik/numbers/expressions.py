@@ -164,9 +164,7 @@ class Embedded(sympy.AtomicExpr):
 
 def embed(value: Value) -> sympy.Expr:
     """The value as part of a sympy expression that exactlik will read back."""
-    return (
-        value.exact if type(value) is Exact or value.free_symbols or value.is_infinite() else Embedded(value)
-    )
+    return value.exact if type(value) is Exact or value.free_symbols or value.is_infinite() else Embedded(value)
 
 
 _COMPARISONS = {"__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__", "_Rrel"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 
 import sympy
@@ -85,9 +86,7 @@ def decimal(value: Value, latex: bool = False) -> str:
         return rf"\text{{{text}}}" if latex else f"<{text}: {error}>"
     if not latex:
         return text
-    return re.sub(r"e([-+]\d+)", lambda power: rf" \times 10^{{{int(power[1])}}}", text).replace(
-        "inf", r"\infty"
-    )
+    return re.sub(r"e([-+]\d+)", lambda power: rf" \times 10^{{{int(power[1])}}}", text).replace("inf", r"\infty")
 
 
 def short_fraction(value: Value) -> fmpq | None:
@@ -141,6 +140,12 @@ _LATEX_ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
 
 def escape_latex(text: str) -> str:
     return text.translate(str.maketrans(_LATEX_ESCAPES))
+
+
+def escape_markdown(text: str) -> str:
+    """Text on one line that no Markdown or HTML renderer will read as markup."""
+    escaped = re.sub(r"[\\`*_\[\]$|#~]", r"\\\g<0>", re.sub(r"\s+", " ", text))
+    return html.escape(escaped, quote=False)
 
 
 def expression_text(expression: sympy.Basic, latex: bool = False) -> str:

@@ -241,9 +241,7 @@ class UnlessInfinite(Alias):
         found = super()._find_closed_form()
         if found is None or not test.free_symbols or not isinstance(test.exact, sympy.Piecewise):
             return found
-        infinite = sympy.Or(
-            *[when for size, when in piecewise_exclusive(test.exact).args if size.is_infinite]
-        )
+        infinite = sympy.Or(*[when for size, when in piecewise_exclusive(test.exact).args if size.is_infinite])
         return sympy.Piecewise((limit.exact, infinite), (found, True))
 
     def _combine(self, number_of: Callable[[Value], arb]) -> arb:

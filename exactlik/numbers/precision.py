@@ -95,16 +95,14 @@ def bits() -> int:
 def bits_for(digits: int) -> int:
     """The bits that hold this many decimal digits. Refuses a count past the limit."""
     if isinstance(digits, bool) or not hasattr(digits, "__index__") or not 1 <= digits <= MAX_DIGITS:
-        raise InputError(
-            f"the number of digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}"
-        )
+        raise InputError(f"the number of digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
     return int(digits) * 3322 // 1000 + 1
 
 
 def spend() -> None:
     """Raise `Undecided` once the time is up. Every long loop calls this."""
     if _deadline is not None and time.monotonic() > _deadline:
-        raise OutOfTime("the time ran out")
+        raise OutOfTime(f"the {_budget.get().seconds:g} s allowed ran out; raise that with budget(seconds=...)")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from ..errors import InputError, Undecided
 from .balls import UNKNOWN, mpf_bounds, to_mpf
-from .precision import OutOfTime, at_most, bits_for, current_budget, spend, working
+from .precision import at_most, bits_for, current_budget, spend, working
 from .value import Value
 
 GUARD_BITS = 16
@@ -68,8 +68,6 @@ def proved_fraction(value: Value) -> fmpq | None:
 
 
 def reason_for(error: Undecided) -> str:
-    if isinstance(error, OutOfTime):
-        return f"the {current_budget().seconds:g} s allowed ran out; raise that with budget(seconds=...)"
     return getattr(error, "reason", str(error))
 
 
@@ -79,9 +77,7 @@ def undecided(value: Value, question: str, reason: str) -> Undecided:
         ball = _best_known(value)
         bounds = mpf_bounds(ball)
         known = f" It lies in {ball.str(12)}." if ball.is_finite() else ""
-    error = Undecided(
-        f"cannot decide {question}: {reason}.{known} estimate() gives an unproved value.", bounds
-    )
+    error = Undecided(f"cannot decide {question}: {reason}.{known} estimate() gives an unproved value.", bounds)
     error.reason = reason  # type: ignore[attr-defined]
     return error
 

@@ -85,9 +85,7 @@ class Region:
         merged: list[Piece] = []
         for following in sorted(pieces, key=by_start):
             last = merged[-1] if merged else None
-            if last is None or compare(following.low, last.high) >= 1 - (
-                following.low_open and last.high_open
-            ):
+            if last is None or compare(following.low, last.high) >= 1 - (following.low_open and last.high_open):
                 merged.append(following)
             elif compare(following.high, last.high) >= following.high_open:
                 merged[-1] = Piece(last.low, following.high, last.low_open, following.high_open)
@@ -128,9 +126,7 @@ class Region:
         return Region.union(self.pieces + other.pieces)
 
     def __and__(self, other: Region) -> Region:
-        return Region(
-            [both for mine in self.pieces for theirs in other.pieces if (both := mine.meet(theirs))]
-        )
+        return Region([both for mine in self.pieces for theirs in other.pieces if (both := mine.meet(theirs))])
 
     def __invert__(self) -> Region:
         starts = [(Infinity(-1), False), *[(each.high, each.high_open) for each in self.pieces]]

@@ -84,9 +84,7 @@ def to_figures(value: Value, figures: int, mode: Mode = "nearest", base: int = 1
     def on_fraction(fraction: fmpq) -> Any:
         if fraction == 0:
             return fmpz(0), 1 - figures
-        return rounded(
-            arb(fraction), lambda exponent: _round_fraction(fraction / fmpq(base) ** exponent, mode)
-        )
+        return rounded(arb(fraction), lambda exponent: _round_fraction(fraction / fmpq(base) ** exponent, mode))
 
     question = f"{figures} significant {'digits' if base == 10 else 'bits'}"
     return decide(value, on_ball, needed + GUARD_BITS, question, on_fraction)

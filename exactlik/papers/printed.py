@@ -27,9 +27,7 @@ class Printed(NamedTuple):
 
     @property
     def status(self) -> str:
-        return (
-            "quoted" if self.value is None else "agrees" if self._agrees(el.value(self.value)) else "differs"
-        )
+        return "quoted" if self.value is None else "agrees" if self._agrees(el.value(self.value)) else "differs"
 
     def _agrees(self, value: el.Value) -> bool:
         if value.free_symbols:

@@ -57,9 +57,7 @@ def _row(paper: str, printed: Printed, digits: int) -> Row:
 
 def as_text(rows: list[Row]) -> str:
     """The rows for a terminal of 80 columns: a table and its notes for each paper, then the totals."""
-    parts = [
-        _paper_text(paper, list(own)) for paper, own in itertools.groupby(rows, lambda row: row["paper"])
-    ]
+    parts = [_paper_text(paper, list(own)) for paper, own in itertools.groupby(rows, lambda row: row["paper"])]
     counts = Counter(row["status"] for row in rows)
     known = sum(row["status"] == "differs" and row["known_misprint"] for row in rows)
     totals = (
@@ -79,15 +77,11 @@ def _paper_text(paper: str, rows: list[Row]) -> str:
         mark = f"[{notes.index(row['note']) + 1}]" if row["note"] else ""
         short = len(exact) <= 11 and exact != computed
         where = row["section"] * (row["section"] != section)
-        shown.append(
-            [where, f"{row['label']} {mark}", row["printed"], computed, exact * short, row["status"]]
-        )
+        shown.append([where, f"{row['label']} {mark}", row["printed"], computed, exact * short, row["status"]])
         section = row["section"]
     longest = max(len(word) for row in rows for word in (row["computed"] or "-").split())  # never split a number
     headers = ["", "Quantity", "Printed", "Computed", "Exact", "Status"]
     widths = [6, 26, 11, max(11, longest), 11, 8]
     table = tabulate(shown, headers, disable_numparse=True, maxcolwidths=widths)
-    footnotes = [
-        textwrap.fill(f"[{i}] {note}", WIDTH, subsequent_indent="    ") for i, note in enumerate(notes, 1)
-    ]
+    footnotes = [textwrap.fill(f"[{i}] {note}", WIDTH, subsequent_indent="    ") for i, note in enumerate(notes, 1)]
     return "\n".join([PAPERS[paper].TITLE, "", table, "", *footnotes]).rstrip()

@@ -55,9 +55,7 @@ def _thresholds() -> Iterator[Printed]:
     yield Printed("3.2", "epsilon0 at alpha0 = 0.1", "10/19", el.epsilon0(0.1))
     yield Printed("3.2", "epsilon0' for two points", "1/19", el.epsilon0_finite(2, 0.1))
     for alpha0, text in ((0.1, "10/9"), (0.2, "5/4"), (0.05, "20/19"), (0, "1")):
-        yield Printed(
-            "3.3", f"tau at alpha0 = {alpha0}", text, el.Contamination(marbles(), alpha0=alpha0).tau
-        )
+        yield Printed("3.3", f"tau at alpha0 = {alpha0}", text, el.Contamination(marbles(), alpha0=alpha0).tau)
 
 
 def _marbles() -> Iterator[Printed]:
@@ -101,9 +99,7 @@ def _clinical() -> Iterator[Printed]:
     yield Printed("4.2", "Integral over H0", "1/2184", L.integral(A))
     yield Printed("4.2", "Supremum over H0", "11^11/12^12", peak, means=Rational(11**11, 12**12))
     yield Printed("4.2", "Supremum over H0", "0.032", peak)
-    yield Printed(
-        "4.2", "Where it is reached", "11/12", el.Likelihood(L.expr.subs(e, c), {c: (0, 1)}).mle().low
-    )
+    yield Printed("4.2", "Where it is reached", "11/12", el.Likelihood(L.expr.subs(e, c), {c: (0, 1)}).mle().low)
     yield Printed("4.2", "Upper probability", "0.466", model.upper(A))
     yield Printed("4.2", "Lower probability", "0.00040", model.lower(A))
     yield Printed("4.2", "Least p-value proposed", "0.00049", None, note=NO_DESIGN)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -50,9 +51,7 @@ class Caller:
             if name is None and each.default is _KINDS.empty:
                 if not free:
                     names = ", ".join(column.name for column in self.quantity.inputs)
-                    raise InputError(
-                        f"the function needs {each.name}, but {self.quantity.name} has only {names}"
-                    )
+                    raise InputError(f"the function needs {each.name}, but {self.quantity.name} has only {names}")
                 name = free.pop(0).name
             if name and each.kind is _KINDS.POSITIONAL_ONLY:
                 self.positional.append(name)
@@ -65,15 +64,12 @@ class Caller:
             else:
                 self.keywords = dict(zip(names_left, names_left))
 
-    @property
-    def unused(self) -> list[Input]:
+    @functools.cached_property
+    def unused(self) -> list[str]:
         """The inputs that the function does not take."""
         taken = {*self.positional, *self.keywords.values()}
-        return [
-            c
-            for c in self.quantity.inputs
-            if c.name not in taken and not ("table" in taken and c.name in _TABLE)
-        ]
+        taken |= set(_TABLE) if "table" in taken else set()
+        return [column.name for column in self.quantity.inputs if column.name not in taken]
 
     def call(self, inputs: Inputs) -> Any:
         def argument(name: str) -> Any:
@@ -96,17 +92,11 @@ class Caller:
         if isinstance(returned, Region):
             returned = {"low": returned.low, "high": returned.high}
         fields = returned if isinstance(returned, Mapping) else _attributes(returned, self.quantity)
-        parts = {
-            column.name: part for key, part in fields.items() if (column := self.quantity.column(str(key)))
-        }
+        parts = {column.name: part for key, part in fields.items() if (column := self.quantity.column(str(key)))}
         if not parts.keys() >= set(names):
             if returned is None:
                 return dict.fromkeys(names, Claim("None", None))
-            several = (
-                hasattr(returned, "__len__")
-                and getattr(returned, "ndim", 1)
-                and not isinstance(returned, str)
-            )
+            several = hasattr(returned, "__len__") and getattr(returned, "ndim", 1) and not isinstance(returned, str)
             listed = list(returned) if several and not isinstance(returned, Mapping) else [returned]
             order = [result.name for result in self.quantity.results] if len(listed) > len(names) else names
             if len(listed) != len(order) or isinstance(returned, Mapping):
@@ -120,4 +110,5 @@ class Caller:
 
 def _attributes(returned: Any, quantity: Quantity) -> dict[str, Any]:
     names = [name for result in quantity.results for name in (*result.aliases, result.name)]
-    return {name: getattr(returned, name) for name in names if not callable(getattr(returned, name, len))}
+    found = {name: getattr(returned, name) for name in names if hasattr(returned, name)}
+    return {name: part for name, part in found.items() if not callable(part)}

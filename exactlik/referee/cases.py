@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from random import Random
 
 from ..errors import InputError
-from .registry import HardCase, Inputs, Quantity
+from .registry import MAX_COUNT, HardCase, Inputs, Quantity
 
 MAX_CASES = 1_000_000
 
@@ -29,9 +29,7 @@ def size_of(quantity: Quantity, inputs: Inputs) -> int:
     return max([inputs[column.name] for column in quantity.inputs if column.is_whole], default=0)
 
 
-def generated(
-    quantity: Quantity, count: int, seed: int, max_n: int | None, fixed: Inputs
-) -> Iterator[HardCase]:
+def generated(quantity: Quantity, count: int, seed: int, max_n: int | None, fixed: Inputs) -> Iterator[HardCase]:
     """Every hard case and `count` ordinary ones, less repeats and those with a count above `max_n`."""
     if type(count) is not int or not 0 <= count <= MAX_CASES:
         raise InputError(f"count must be a whole number from 0 to {MAX_CASES}, not {count!r}")
@@ -45,7 +43,7 @@ def generated(
             hard = [(why, {column.name: choice} | given) for why, given in hard for choice in column.choices]
     for why, given in [*hard, *[("ordinary", {})] * count]:
         inputs = completed(quantity, given | fixed, rng)
-        fits = size_of(quantity, inputs) <= (max_n or quantity.largest) and not quantity.conflict(inputs)
+        fits = size_of(quantity, inputs) <= (max_n or MAX_COUNT) and not quantity.conflict(inputs)
         if fits and (key := tuple(inputs.values())) not in seen:
             seen.add(key)
             yield why, inputs

@@ -23,20 +23,15 @@ from .verdicts import INVALID, UNDECIDED, WRONG, Check, Rules, judge_row
 from .work import each
 
 # What a numerical function raises when it fails on its input. Anything else is a fault in the set-up.
-_FAILURES = (ArithmeticError, ValueError, TypeError, LookupError, RuntimeError, AssertionError, MemoryError, Warning,
-             ExactlikError)  # fmt: skip
+_FAILURES = (ArithmeticError, ValueError, TypeError, LookupError, RuntimeError, AssertionError, MemoryError,
+             Warning, ExactlikError)  # fmt: skip
 _SHRINKING_CALLS, _SHRINKING_SECONDS = 400, 5
 
 
 def _read_cell(quantity: Quantity, name: str, header: str, text: str, mark: str | None) -> Any:
     """An input's exact value, or a result's claim."""
     column = quantity.column(name)
-    if (
-        re.search(r"(?<![\d\s])\s*%", header)
-        and text
-        and not text.endswith("%")
-        and not is_not_a_number(text)
-    ):
+    if re.search(r"(?<![\d\s])\s*%", header) and text and not text.endswith("%") and not is_not_a_number(text):
         text += "%"  # the header says that the column is in percent
     if not isinstance(column, Input):
         return written_claim(text, mark)
@@ -57,9 +52,7 @@ def _judge_record(
             read[column] = _read_cell(quantity, column, headers[column], text, mark)
         except InputError as error:
             faults.append(Check(headers[column], text, INVALID, str(error)))
-    shown = {
-        c.name: read.get(c.name, record.cells.get(c.name, "")) for c in quantity.inputs if c.name in headers
-    }
+    shown = {c.name: read.get(c.name, record.cells.get(c.name, "")) for c in quantity.inputs if c.name in headers}
     if record.damage or faults:
         return Row(record.number, shown, faults or [Check("", "", INVALID, record.damage or "")])
     claims = {column: claim for column, claim in read.items() if isinstance(claim, Claim)}
@@ -85,9 +78,7 @@ def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
 
     def as_received(inputs: Inputs) -> Inputs:
         exact = {name: exact_double(x) if isinstance(x, float) else x for name, x in inputs.items()}
-        return read_inputs(
-            quantity, exact | {name: 1 - exact_double(1 - inputs[name]) for name in caller.complemented}
-        )
+        return read_inputs(quantity, exact | {name: 1 - exact_double(1 - inputs[name]) for name in caller.complemented})
 
     try:
         returned, crash = caller.call(inputs), None
@@ -96,16 +87,16 @@ def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
     checks = judge_row(quantity, inputs, caller.claims(returned), rules, as_received)
     if crash:
         checks = [c._replace(given="error", reason=crash) if c.verdict == WRONG else c for c in checks]
-    return Row(why, inputs, checks)
+    return Row(why, {name: x for name, x in inputs.items() if name not in caller.unused}, checks)
 
 
 def _smallest(caller: Caller, rules: Rules, rows: Sequence[Row], fixed: Inputs) -> Row | None:
     """The failure with the smallest counts, shrunk for as long as it still fails."""
     failed = [row for row in rows if row.verdict == WRONG]
-    best = min(failed, key=lambda row: size_of(caller.quantity, row.inputs), default=None)
+    best = min(failed, key=lambda row: size_of(caller.quantity, fixed | row.inputs), default=None)
     calls, deadline = _SHRINKING_CALLS, time.monotonic() + _SHRINKING_SECONDS
     while best is not None:
-        for inputs in smaller(caller.quantity, best.inputs, fixed):
+        for inputs in smaller(caller.quantity, fixed | best.inputs, fixed):
             if (calls := calls - 1) < 0 or time.monotonic() > deadline:
                 return best
             if (row := _judge_call(caller, rules, ("shrunk", inputs))).verdict == WRONG:
@@ -124,9 +115,7 @@ def _own_cases(quantity: Quantity, cases: Iterable[Any], fixed: Inputs) -> list[
             raise InputError(f"each case must be a dict or a tuple of {', '.join(names)}, not {case!r:.60}")
         given = quantity.named(case) if isinstance(case, Mapping) else dict(zip(names, case))
         if clash := given.keys() & fixed.keys():
-            raise InputError(
-                f"a case sets {', '.join(clash)}, which is fixed or is not taken by the function"
-            )
+            raise InputError(f"a case sets {', '.join(clash)}, which is fixed or is not taken by the function")
         inputs = {column.name: (fixed | given).get(column.name, column.default) for column in quantity.inputs}
         found.append(("given", doubles(quantity, inputs)))
     return found
@@ -175,23 +164,15 @@ def verify(
     given, wanted = chosen.named({**(fixed or {}), **settings}), _result_names(chosen, only)
     if callable(source):
         caller = Caller(source, chosen, wanted)
-        unused = {column.name: column.default for column in caller.unused if column.name not in given}
+        unused = {name: chosen.input(name).default for name in caller.unused if name not in given}
         if missing := [name for name, default in unused.items() if default is None]:
-            raise InputError(
-                f"the function does not take {', '.join(missing)}; fix it, as in {missing[0]}=..."
-            )
+            raise InputError(f"the function does not take {', '.join(missing)}; fix it, as in {missing[0]}=...")
         held = doubles(chosen, unused | given)
-        todo = (
-            list(generated(chosen, count, seed, max_n, held))
-            if cases is None
-            else _own_cases(chosen, cases, held)
-        )
+        todo = list(generated(chosen, count, seed, max_n, held)) if cases is None else _own_cases(chosen, cases, held)
         if not todo:
             raise InputError("there are no cases to run")
         rows = list(each(functools.partial(_judge_call, caller, rules), todo, None, 1, progress))
-        notes = [
-            f"The function does not take {name}, so {name} = {unused[name]} was used." for name in unused
-        ]
+        notes = [f"The function does not take {name}, so {name} = {unused[name]} was used." for name in unused]
         return Verification(chosen.name, rows, notes, _smallest(caller, rules, rows, held))
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"verify takes a function or a file's path, not {type(source).__name__}")

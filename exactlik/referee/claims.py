@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -43,14 +42,13 @@ def is_not_a_number(text: str) -> bool:
     return bool(_NOT_NUMBERS.fullmatch(text.casefold()))
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The point or comma, if the cells that can be read only one way all agree on it."""
-    marks = set()
-    for cell in cells:
-        if not _EITHER_MARK.fullmatch(cell) and (found := re.findall(r"[.,](?=\d)", cell)):
-            repeated = len(found) > 1 and found[0] == found[-1]
-            marks.add({".": ",", ",": "."}[found[0]] if repeated else found[-1])
-    return marks.pop() if len(marks) == 1 else None
+def decimal_mark(text: str, whole: bool) -> str | None:
+    """What a cell shows the file's decimal mark to be, if anything. `whole` says that it holds a count."""
+    either = _EITHER_MARK.fullmatch(text)
+    if not (marks := re.findall(r"[.,](?=\d)", text)) or (either and (not whole or text.endswith("000"))):
+        return None
+    only_groups = either or (len(marks) > 1 and marks[0] == marks[-1])
+    return {".": ",", ",": "."}[marks[0]] if only_groups else marks[-1]
 
 
 def plain_number(text: str, mark: str | None, whole: bool = False) -> str:
@@ -102,11 +100,7 @@ def written_claim(text: str, mark: str | None = ".") -> Claim:
 
 
 def exact_double(number: float) -> Value:
-    return (
-        INFINITY * (1 if number > 0 else -1)
-        if math.isinf(number)
-        else Exact(fmpq(*number.as_integer_ratio()))
-    )
+    return INFINITY * (1 if number > 0 else -1) if math.isinf(number) else Exact(fmpq(*number.as_integer_ratio()))
 
 
 def returned_claim(number: Any) -> Claim:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from random import Random
 from typing import Any
 
-from .registry import HardCase, Input, Inputs, Result
+from .hard import FAR
+from .registry import Input, Inputs, Result
 
-FAR, HUGE, TIE, ZERO, TRAP = "far tail", "huge n", "exact tie", "zero count", "known trap"
 
-
-def one_of(*values: Any) -> Any:
+def _one_of(*values: Any) -> Any:
     return lambda rng, drawn: rng.choice(values)
 
 
@@ -24,12 +24,10 @@ def _up_to(name: str) -> Any:
 
 
 def _near_proportion(rng: Random, drawn: Inputs) -> float:
-    x = drawn.get("x", drawn.get("successes", 0))
+    x = drawn["x"] if "x" in drawn else drawn["successes"]
     n = drawn.get("n", x + drawn.get("failures", 0))
     centre = (x + 1) / (n + 2)
-    return min(
-        0.99, max(0.01, round(centre + rng.uniform(-4, 4) * math.sqrt(centre * (1 - centre) / (n + 2)), 3))
-    )
+    return min(0.99, max(0.01, round(centre + rng.uniform(-4, 4) * math.sqrt(centre * (1 - centre) / (n + 2)), 3)))
 
 
 def _near_rate(rng: Random, drawn: Inputs) -> float:
@@ -45,7 +43,7 @@ def _other_than(name: str, *values: float) -> Any:
     return lambda rng, drawn: rng.choice([value for value in values if value != drawn.get(name)])
 
 
-def two_points(kind: Any, letter: str, what: str, *values: float) -> tuple[Input, Input]:
+def _two_points(kind: Any, letter: str, what: str, *values: float) -> tuple[Input, Input]:
     """The parameter under each of two simple hypotheses."""
     first, second = f"{letter}1", f"{letter}2"
     return (
@@ -57,10 +55,11 @@ def two_points(kind: Any, letter: str, what: str, *values: float) -> tuple[Input
 def _counts(suffix: str, where: str) -> tuple[Input, Input]:
     successes = tuple(name + suffix for name in ("k", "count", "successes", "success", "events"))
     trials = tuple(name + suffix for name in ("nobs", "trials", "size", "total", "samplesize"))
+    n = f"n{suffix}"
     return (
-        Input(f"x{suffix}", f"successes{where}", "count", _up_to(f"n{suffix}"), None, successes, at_most=f"n{suffix}"),
-        Input(f"n{suffix}", f"trials{where}", "size", _size, None, trials),
-    )  # fmt: skip
+        Input(f"x{suffix}", f"successes{where}", "count", _up_to(n), None, successes, at_most=n),
+        Input(n, f"trials{where}", "size", _size, None, trials),
+    )
 
 
 X, N = _counts("", "")
@@ -77,13 +76,9 @@ CELLS = tuple(
 SUCCESSES = Input("successes", "the successes at which sampling stopped", "size", _size, None, ("r", "x"))
 FAILURES = Input("failures", "the failures before then", "count", _size, None, ("y",))
 COUNT = Input("count", "events", "count", _size, None, ("x", "events"))
-EXPOSURE = Input(
-    "exposure", "the time or size observed", "positive", one_of(1, 2.5, 10, 100), "1", ("t", "time")
-)
-MEAN = Input(
-    "mean", "the sample mean", "real", lambda rng, _: rng.randint(-500, 500) / 100, None, ("xbar", "x")
-)
-SD = Input("sd", "the known sd of one observation", "positive", one_of(0.5, 1, 2, 3), "1", ("sigma",))
+EXPOSURE = Input("exposure", "the time or size observed", "positive", _one_of(1, 2.5, 10, 100), "1", ("t", "time"))
+MEAN = Input("mean", "the sample mean", "real", lambda rng, _: rng.randint(-500, 500) / 100, None, ("xbar", "x"))
+SD = Input("sd", "the known sd of one observation", "positive", _one_of(0.5, 1, 2, 3), "1", ("sigma",))
 OBSERVATIONS = N._replace(meaning="observations")
 
 _NULL = ("p0", "theta0", "theta", "prop", "prob", "null")
@@ -99,25 +94,25 @@ RATE = Input(
     ((FAR, 1e4),),
 )
 MU = Input("mu", "the mean in the hypothesis", "real", _near_mean, None, ("mu0",), ((FAR, 40), (FAR, -1000)))
-Q_RATE = Input("q_mean", "the mean of Q, which is exponential", "positive", one_of(1, 10, 100))
-Q_MEAN = Input("q_mean", "the mean of Q, which is normal", "real", one_of(0, 0, 1), "0")
-Q_SD = Input("q_sd", "the sd of Q", "positive", one_of(1, 3, 10))
-Q_A = Input("q_a", "the first shape of Q, which is a beta", "positive", one_of(1, 1, 0.5, 2), "1")
-Q_B = Input("q_b", "the second shape of Q", "positive", one_of(1, 1, 0.5, 2), "1")
+Q_RATE = Input("q_mean", "the mean of Q, which is exponential", "positive", _one_of(1, 10, 100))
+Q_MEAN = Input("q_mean", "the mean of Q, which is normal", "real", _one_of(0, 0, 1), "0")
+Q_SD = Input("q_sd", "the sd of Q", "positive", _one_of(1, 3, 10))
+Q_A = Input("q_a", "the first shape of Q, which is a beta", "positive", _one_of(1, 1, 0.5, 2), "1")
+Q_B = Input("q_b", "the second shape of Q", "positive", _one_of(1, 1, 0.5, 2), "1")
 
-ALPHA = Input("alpha", "one minus the confidence level", "level", one_of(0.05, 0.05, 0.01, 0.1, 0.001), "0.05",
+ALPHA = Input("alpha", "one minus the confidence level", "level", _one_of(0.05, 0.01, 0.1, 0.001), "0.05",
               ("significance", "significancelevel", "siglevel", "\N{GREEK SMALL LETTER ALPHA}"),
               ((FAR, 2**-20), (FAR, 1e-12), ("wide level", 0.875)),
               complements=("confidence", "conflevel", "confidencelevel", "conf"))  # fmt: skip
-ALPHA0 = Input("alpha0", "the largest level with a guarantee", "level", one_of(0.1, 0.05, 0.25), "0.1")
-K = Input("k", "the ratio that counts as strong evidence", "factor", one_of(8, 8, 32, 20), "8")
-S = Input("s", "the weight of the priors", "positive", one_of(1, 1, 2), "1")
-C = Input("c", "the bound on the log prior's derivative", "positive", one_of(1, 1, 2), "1")
+ALPHA0 = Input("alpha0", "the largest level with a guarantee", "level", _one_of(0.1, 0.05, 0.25), "0.1")
+K = Input("k", "the ratio that counts as strong evidence", "factor", _one_of(8, 8, 32, 20), "8")
+S = Input("s", "the weight of the priors", "positive", _one_of(1, 1, 2), "1")
+C = Input("c", "the bound on the log prior's derivative", "positive", _one_of(1, 1, 2), "1")
 
 
-def _choice(name: str, meaning: str, choices: dict[str, tuple[str, ...]], *aliases: str) -> Input:
+def _choice(name: str, meaning: str, choices: Mapping[str, tuple[str, ...]], *aliases: str) -> Input:
     """The first choice is the default."""
-    return Input(name, meaning, "choice", one_of(*choices), next(iter(choices)), aliases, choices=choices)
+    return Input(name, meaning, "choice", _one_of(*choices), next(iter(choices)), aliases, choices=choices)
 
 
 _ONE_SIDED = {"at-most": ("<=", "le", "below"), "at-least": (">=", "ge", "above")}
@@ -135,10 +130,22 @@ ALTERNATIVE = _choice(
     "alt",
     "tail",
 )
-KIND = _choice(
-    "kind", "the kind of interval", dict.fromkeys(("equitailed", "upper", "lower", "likelihood"), ())
-)
+KIND = _choice("kind", "the kind of interval", dict.fromkeys(("equitailed", "upper", "lower", "likelihood"), ()))
 UNDER = _choice("under", "which hypothesis is true", {"1": ("h1", "1-0"), "2": ("h2", "2-0")})
+FUTURE = (
+    Input("y", "future successes", "count", _up_to("m"), at_most="m"),
+    Input("m", "future trials", "size", _one_of(1, 5, 20, 100)),
+    ONE_SIDE._replace(meaning="how the future successes compare with y"),
+)
+
+CHANCES = _two_points("level", "p", "the chance", 0.1, 0.25, 0.3, 0.5, 0.6, 0.75)
+RATES = _two_points("positive", "rate", "the rate", 0.5, 1, 1.5, 2, 4)
+MEANS = _two_points("real", "mu", "the mean", -1, 0, 0.5, 1, 2)
+TRIALS = Input("trials", "the trials in one observation", "size", _one_of(2, 3, 10))
+TARGETS = (
+    Input("weak", "the most chance of weak evidence", "level", _one_of(0.05, 0.1, 0.2), "0.05"),
+    Input("misleading", "the most chance of misleading evidence", "probability", _one_of(1, 0.02), "1"),
+)
 
 
 def _limit_names(*words: str) -> tuple[str, ...]:
@@ -147,9 +154,7 @@ def _limit_names(*words: str) -> tuple[str, ...]:
 
 
 LOW = Result("low", "the lower limit", (*_limit_names("low", "lower", "lo", "lwr", "l"), "lb", "ll"), -1)
-HIGH = Result(
-    "high", "the upper limit", (*_limit_names("high", "upper", "hi", "upp", "upr", "u"), "ub", "ul"), 1
-)
+HIGH = Result("high", "the upper limit", (*_limit_names("high", "upper", "hi", "upp", "upr", "u"), "ub", "ul"), 1)
 INTERVAL = (LOW, HIGH)
 BOUNDS = (
     Result("lower", "the lower probability", ("low",), -1),
@@ -162,44 +167,12 @@ def only(name: str, meaning: str) -> tuple[Result]:
     return (Result(name, meaning, ("value", "result")),)
 
 
-def _cases(names: str, groups: dict[str, list[tuple[Any, ...]]]) -> list[HardCase]:
-    return [(why, dict(zip(names.split(), row))) for why, rows in groups.items() for row in rows]
-
-
-# A shorter row leaves its last columns to be drawn. Ties use fractions that doubles hold exactly.
-HARD_BINOMIAL = _cases("x n p alpha", {
-    ZERO: [(0, 1), (1, 1), (0, 10), (10, 10), (0, 1000), (1000, 1000), (0, 10**6), (0, 10**9)],
-    FAR: [(1, 1000, 0.5), (990, 1000, 0.25), (0, 1060, 0.5), (10, 5000, 0.5), (1, 10**5), (99_999, 10**5)],
-    HUGE: [(5000, 10**4), (3000, 10**5), (500_000, 10**6, 0.5), (17, 10**7), (12_345_678, 10**8), (5 * 10**8, 10**9, 0.5),
-           (3, 10**9), (10**9 - 3, 10**9)],
-    TIE: [(1, 2, 0.5), (5, 10, 0.5), (3, 10, 0.5), (1, 7, 0.25), (2, 7, 0.25), (24, 99, 0.25), (470, 1000, 0.5)],
-    TRAP: [(999, 10089, 0.1, 0.05), (9090, 10089, 0.9, 0.05), (30, 1100, 0.5)],
-})  # fmt: skip
-HARD_WAITING = _cases("successes failures p", {
-    ZERO: [(1, 0), (1000, 0)],
-    FAR: [(1, 1000, 0.5), (1000, 3, 0.5), (5, 5000, 0.25)],
-    HUGE: [(10**6, 10**6, 0.5), (10, 10**9, 1e-8)],
-    TIE: [(2, 0, 0.5), (2, 1, 0.5), (5, 3, 0.5), (5, 4, 0.5)],
-})  # fmt: skip
-HARD_TABLES = _cases("a b c d", {
-    ZERO: [(0, 1, 1, 0), (0, 5, 0, 7), (0, 10, 11, 0), (1, 0, 0, 0), (0, 1000, 3, 997)],
-    FAR: [(400, 20, 20, 400), (500, 0, 0, 500), (4000, 6000, 7000, 3000)],
-    HUGE: [(10_000, 10_300, 10_200, 9900), (3, 10**6, 12, 10**6), (10**6, 10**6 + 3000, 10**6, 10**6), (5, 10**9, 20, 10**9)],
-    TIE: [(3, 1, 1, 3), (5, 5, 5, 5), (2, 8, 8, 2), (1, 9, 11, 3), (0, 3, 4, 2), (45, 55, 55, 45)],
-})  # fmt: skip
-HARD_ARMS = _cases("x1 n1 x2 n2", {
-    ZERO: [(0, 1, 0, 1), (0, 1, 11, 11), (0, 50, 0, 80), (20, 20, 20, 20)],
-    FAR: [(5, 400, 390, 400), (1000, 1000, 0, 1000)],
-    HUGE: [(4000, 10**4, 4100, 10**4), (3, 10**5, 12, 10**5)],
-    TIE: [(5, 10, 5, 10), (1, 3, 2, 6)],
-})  # fmt: skip
-HARD_POISSON = _cases(
-    "count exposure", {ZERO: [(0, 1), (0, 1e6)], FAR: [(1, 1e4)], HUGE: [(10**6, 1e4), (10**9, 1e7)]}
+EVIDENCE = (
+    Result("weak", "the chance of weak evidence", ("w",)),
+    Result("misleading", "the chance of strong evidence for the false hypothesis", ("m",)),
+    Result("strong", "the chance of strong evidence for the true hypothesis"),
 )
-HARD_NORMAL = _cases(
-    "mean sd n", {FAR: [(30, 1, 1), (0.5, 2**-10, 4)], HUGE: [(0.25, 1, 10**6), (0, 1, 10**9)]}
-)
-HARD_PLANS = _cases("n", {"one observation": [(1,)], FAR: [(5000,)], HUGE: [(10**6,)]})
-TIED_PLANS = _cases(
-    "p1 p2 k n", {TIE: [(0.25, 0.75, 9, 4), (0.25, 0.75, 27, 5), (0.25, 0.5, 8, 3), (0.25, 0.75, 243, 45)]}
+SIZES = (
+    Result("first", "the smallest n that meets the bounds", ("n", "samplesize")),
+    Result("holds_from", "the n from which they always hold"),
 )

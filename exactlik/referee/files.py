@@ -34,7 +34,7 @@ class Sheet(NamedTuple):
 
 
 def sheets(path: str | os.PathLike[str]) -> list[Sheet]:
-    """The grids that the file might hold: one for each worksheet, JSON list or delimiter. "-" is standard input."""
+    """The grids that a file might hold: one for each worksheet, JSON list or delimiter. "-" is stdin."""
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
             content = file.read(MAX_BYTES + 1)
@@ -53,9 +53,7 @@ def sheets(path: str | os.PathLike[str]) -> list[Sheet]:
         raise InputError(f"{path} is not a CSV, TSV, JSON or xlsx file")
     if not text.strip():
         raise InputError(f"{path} is empty")
-    if Path(path).suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(
-        r'\s*(\{\s*"|\[\s*[\[{])', text
-    ):
+    if Path(path).suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\{\s*"|\[\s*[\[{])', text):
         return _json_sheets(text)
     return [Sheet("", _splitter(text, delimiter), is_text=True) for delimiter in _DELIMITERS]
 
@@ -74,9 +72,7 @@ def _splitter(text: str, delimiter: str) -> Callable[[], Iterator[Line]]:
         start = 1
         try:
             for cells in reader:
-                if any(
-                    cell.count("\n") and cell.count(delimiter) >= 2 * cell.count("\n") + 2 for cell in cells
-                ):
+                if any(cell.count("\n") and cell.count(delimiter) >= 2 * cell.count("\n") + 2 for cell in cells):
                     raise InputError(f"row {start}: a quotation mark is not closed, and swallows later rows")
                 yield start, [cell.strip() for cell in cells]
                 start = reader.line_num + 1
@@ -127,9 +123,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _json_sheets(text: str) -> list[Sheet]:
-    decoder = json.JSONDecoder(
-        parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_unique_keys
-    )
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_unique_keys)
     documents, end, word = [], 0, re.compile(r"\S")
     try:
         while start := word.search(text, end):  # one document, or one on each line
@@ -145,7 +139,7 @@ def _json_sheets(text: str) -> list[Sheet]:
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
     """Nested objects opened up; R's one-element lists unwrapped."""
-    pairs = []
+    pairs: list[tuple[str, Any]] = []
     for name, held in record.items():
         held = held[0] if isinstance(held, list) and len(held) == 1 else held
         pairs += _flat(held).items() if isinstance(held, dict) else [(name, held)]
@@ -168,9 +162,7 @@ def _grids(held: Any, name: str) -> Iterator[tuple[str, list[Line]]]:
         yield name, _numbered(header, ([record.get(key) for key in header] for record in records))
     elif isinstance(held, dict):
         if held.get("format") == "exactlik-vectors" and held.get("version") != "1":
-            raise InputError(
-                f"these vectors have version {held.get('version')}; this exactlik reads version 1"
-            )
+            raise InputError(f"these vectors have version {held.get('version')}; this exactlik reads version 1")
         parts = list(held.values())
         if isinstance(held.get("columns"), list) and isinstance(held.get("data"), list):
             yield from _grids([held["columns"], *held["data"]], name)
@@ -178,9 +170,7 @@ def _grids(held: Any, name: str) -> Iterator[tuple[str, list[Line]]]:
             if len(set(map(len, parts))) > 1:
                 raise InputError(f"the columns {', '.join(held):.80} differ in length")
             yield name, _numbered(list(held), zip(*parts))
-        elif parts and all(
-            isinstance(part, dict) and not any(map(_is_nested, part.values())) for part in parts
-        ):
+        elif parts and all(isinstance(part, dict) and not any(map(_is_nested, part.values())) for part in parts):
             keys = list(dict.fromkeys(key for part in parts for key in part))
             yield name, _numbered(list(held), ([part.get(key) for part in parts] for key in keys))
             yield f"{name} by key", _numbered(keys, ([part.get(key) for key in keys] for part in parts))

@@ -39,9 +39,7 @@ def typed_values(text: str, name: str, others: Mapping[str, Any] = {}) -> list[A
     for part in map(str.strip, text.split(",")):
         if not (match := _RANGE.fullmatch(part)):
             if not part or re.fullmatch(r"0\d+", part):
-                raise InputError(
-                    f"{name}={text:.40} is not a list such as 0.05,0.01; write decimals with a point"
-                )
+                raise InputError(f"{name}={text:.40} is not a list such as 0.05,0.01; write decimals with a point")
             values.append(part)
             continue
         start, stop, step = (_fraction(each, name, others) for each in match.groups("1"))

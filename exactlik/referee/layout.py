@@ -40,18 +40,16 @@ class _Header(NamedTuple):
 
 
 def _places(quantity: Quantity, cells: list[str], renamed: Mapping[str, str]) -> dict[str, list[int]]:
-    """The positions that could hold each column. Its own name, or one that the user gave, beats an alias."""
+    """The positions that could hold each column. Its own name beats an alias."""
     ranked: dict[str, dict[int, list[int]]] = {}
     for place, cell in enumerate(cells):
         chosen = [name for name, header in renamed.items() if header.strip() == cell]
         column = quantity.column(chosen[0] if chosen else cell) or quantity.complemented(cell)
         if column and (chosen or column.name not in renamed):
-            rank = 0 if chosen or simplified(cell) == simplified(column.name) else 1
+            # R heads its row names "X" when it reads them back, so that is no better than an alias.
+            spelled = simplified(cell) == simplified(column.name) and (place, cell) != (0, "X")
+            rank = 0 if chosen or cell == column.name else 1 if spelled else 2
             ranked.setdefault(column.name, {}).setdefault(rank, []).append(place)
-    # R heads its row names "X" when it reads them back, beside the data's own "x".
-    for name, ranks in ranked.items():
-        if len(ranks.get(0, [])) == 2 and cells[0] == "X" and cells[ranks[0][1]] == name == "x":
-            ranks[0].pop(0)
     return {name: ranks[min(ranks)] for name, ranks in ranked.items()}
 
 
@@ -66,14 +64,12 @@ def _header(quantity: Quantity, found: Sequence[Sheet], renamed: Mapping[str, st
         candidates += [max(rows, key=lambda row: len(row.places))] if rows else []
     best = max(candidates, key=lambda row: len(row.places), default=None)
     if best is None or not best.places:
-        names = ", ".join(column.name for column in (*quantity.inputs, *quantity.results))
+        names = ", ".join(column.name for column in quantity.columns)
         raise InputError(f"no row of the file is a header for {quantity.name}, whose columns are {names}")
     results = {result.name for result in quantity.results}
     rivals = [row.sheet.name for row in candidates if len(row.places) > 1 and results & row.places.keys()]
     if len(rivals) > 1 and not best.sheet.is_text:
-        raise InputError(
-            f"the file has several tables, {', '.join(map(repr, rivals))}; choose one with --sheet"
-        )
+        raise InputError(f"the file has several tables, {', '.join(map(repr, rivals))}; choose one with --sheet")
     for name, places in best.places.items():
         if len(places) > 1:
             both = " and ".join(f"{best.cells[place]!r} (column {place + 1})" for place in places)
@@ -93,7 +89,7 @@ def _check_columns(quantity: Quantity, header: _Header, fixed: Inputs, only: Seq
             if column.default is None or column.complements:  # levels differ too often to assume one
                 raise InputError(
                     f"the column {name} is missing: {heading}. "
-                    f"Name it with --column {name}=HEADER, or give its value as {name}={column.default or 'VALUE'}"
+                    f"Name it with --column {name}=HEADER, or set it, as in {name}={column.default or '...'}"
                 )
             notes.append(f"The file has no column {name}, so {name} = {column.default} was used.")
     missing = [name for name in only or [result.name for result in quantity.results] if name not in present]
@@ -110,7 +106,7 @@ def _body(header: _Header) -> Iterator[Line]:
     for number, cells in header.sheet.lines():
         joined = "".join(cells)
         comment = header.sheet.is_text and re.match(r"#(?![A-Z/0]+[!?]?$|\d+$)", cells[0] if cells else "")
-        if number > header.number and joined.strip("-=:_ ") and not comment and cells != header.cells:
+        if number > header.number and joined.strip("-=:_` ") and not comment and cells != header.cells:
             yield number, cells
 
 
@@ -136,9 +132,7 @@ def _records(header: _Header, places: Mapping[str, int], shift: int) -> Iterator
             hint = "; a decimal comma needs quotes, or semicolons between cells" if extra else ""
             yield Record(number, {}, f"it has {len(cells)} cells where the header has {width}{hint}")
         else:
-            yield Record(
-                number, {name: "".join(cells[at + shift : at + shift + 1]) for name, at in places.items()}
-            )
+            yield Record(number, {name: "".join(cells[at + shift : at + shift + 1]) for name, at in places.items()})
 
 
 def read_layout(
@@ -166,6 +160,13 @@ def read_layout(
     records = list(islice(_records(header, places, shift), MAX_ROWS + 1))
     if not 0 < len(records) <= MAX_ROWS:
         raise InputError(f"the file has {f'over {MAX_ROWS:,}' if records else 'no'} rows under its header")
-    mark = decimal_mark(cell for record in records for cell in record.cells.values())
     headers = {name: header.cells[at] for name, at in places.items()}
-    return Layout(records, headers, header.sheet.mark or mark, notes)
+    others = [f"{given!r} as {name}" for name, given in headers.items() if simplified(given) != simplified(name)]
+    notes += [f"Read {', '.join(others)}."] if others else []
+    for name in places:
+        if not any(record.cells.get(name) for record in records):
+            notes.append(f"The column {name} is empty. So is a formula whose result was never saved.")
+    counts = {column.name for column in quantity.inputs if column.is_whole}
+    marks = {decimal_mark(text, name in counts) for record in records for name, text in record.cells.items()}
+    marks = (marks | {header.sheet.mark}) - {None}
+    return Layout(records, headers, marks.pop() if len(marks) == 1 else None, notes)

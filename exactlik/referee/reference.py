@@ -60,9 +60,7 @@ def vectors(
     """
     chosen, style = lookup(quantity), Style(digits)
     cases = generated(chosen, count, seed, max_n, doubles(chosen, fixed))
-    rows = [
-        {"case": why, **{name: _in_full(given) for name, given in inputs.items()}} for why, inputs in cases
-    ]
+    rows = [{"case": why, **{name: _in_full(given) for name, given in inputs.items()}} for why, inputs in cases]
     outcomes = each(functools.partial(named_results, chosen.name, style), rows, executor, jobs, progress)
     plain = assembled(rows, list(outcomes))
     found = Vectors(plain.rows, plain.headers)

@@ -5,6 +5,7 @@ Nothing here or in the catalogue imports sympy or flint until a number is asked 
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
@@ -27,6 +28,7 @@ DOMAINS: dict[Kind, str] = {
 }
 
 
+@functools.lru_cache(4096)
 def simplified(name: str) -> str:
     """A name without case, spaces, punctuation or a remark in brackets: "P-value (exact)" is "pvalue"."""
     return re.sub(r"(?<=\w)\s*[(\[].*[)\]]\s*$|[\W_]+", "", name.casefold())
@@ -97,25 +99,30 @@ class Result(NamedTuple):
 
 
 class Quantity(NamedTuple):
-    """`compute` takes the inputs by name and returns a Value or int for each result, or one interval."""
+    """`compute` names a function in `computations`, then its first arguments. The inputs follow by name.
+
+    It returns a Value or int for each result, or one interval.
+    """
 
     name: str
     meaning: str
     inputs: tuple[Input, ...]
     results: tuple[Result, ...]
-    compute: Callable[..., Any]
+    compute: tuple[str, ...]
     hard: Sequence[HardCase] = ()
-    largest: int = 10**9  # the largest count among its generated inputs
 
     @property
     def is_interval(self) -> bool:
         """Whether the results are a lower and an upper limit."""
         return [result.side for result in self.results] == [-1, 1]
 
+    @property
+    def columns(self) -> list[Input | Result]:
+        return [*self.inputs, *self.results]
+
     def column(self, name: str) -> Input | Result | None:
         """The column that a header, parameter or attribute means. A column's own name beats an alias."""
-        columns: list[Input | Result] = [*self.inputs, *self.results]
-        wanted = simplified(name)
+        columns, wanted = self.columns, simplified(name)
         named = [column for column in columns if simplified(column.name) == wanted]
         return next(iter(named + [column for column in columns if wanted in column.aliases]), None)
 
@@ -139,15 +146,18 @@ class Quantity(NamedTuple):
     def conflict(self, inputs: Inputs) -> str | None:
         """Why these counts cannot occur together, if they cannot."""
         for column in self.inputs:
-            if column.at_most and inputs[column.name] > inputs[column.at_most]:
-                return f"{column.name} ({inputs[column.name]}) exceeds {column.at_most} ({inputs[column.at_most]})"
+            if (bound := column.at_most) and inputs[column.name] > inputs[bound]:
+                return f"{column.name} ({inputs[column.name]}) exceeds {bound} ({inputs[bound]})"
         return None
 
     def answers(self, inputs: Inputs) -> dict[str, Any]:
         """Each result, for inputs that have been `read`."""
+        from . import computations
+
         if conflict := self.conflict(inputs):
             raise InputError(conflict)
-        found = self.compute(**inputs)
+        function, *first = self.compute
+        found = getattr(computations, function)(*first, **inputs)
         if hasattr(found, "intervals"):
             if len(found.intervals) != 1:
                 raise InputError(f"the set is {found}, which is not one interval")

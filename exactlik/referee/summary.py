@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 from ..report.tables import Cell, Numeral, Table, numeral_or_label, printable
 from .cells import given_cell
-from .verdicts import INVALID, OK, ROUNDED, UNDECIDED, WRONG, Check
+from .verdicts import INACCURATE, INVALID, OK, ROUNDED, UNDECIDED, WRONG, Check
 
 _ORDER = (WRONG, INVALID, UNDECIDED, OK)
 _SHOWN = 10
 _FEW_DIGITS = 2
+_LONGEST = 26
 
 
 class Row(NamedTuple):
@@ -48,9 +49,7 @@ class Verification:
         checks = [check for row in rows for check in row.checks]
         coarse = sum(c.reason == ROUNDED and c.digits is not None and c.digits < _FEW_DIGITS for c in checks)
         if coarse:
-            self.notes.append(
-                f"{coarse} of the numbers passed as roundings to fewer than {_FEW_DIGITS} figures."
-            )
+            self.notes.append(f"{coarse} of the numbers passed as roundings to fewer than {_FEW_DIGITS} figures.")
 
     @property
     def passed(self) -> bool:
@@ -91,21 +90,29 @@ class Verification:
         return list(dict.fromkeys(_sentence(*pair) for pair in failed[:count]))
 
     def _remarks(self, count: int | None) -> list[str]:
-        least = self._smallest
-        smallest = [f"Smallest failing input found: {_call(least.inputs)}"] if least else []
-        return [*self.problems(count), *smallest, *self.notes]
+        """What the table of the worst numbers does not say."""
+        unusual = [line for line in self.problems(count) if not line.endswith(INACCURATE)]
+        smallest = [f"Smallest failing input found: {_call(self.smallest)}"] if self.smallest else []
+        return [*unusual, *smallest, *self.notes]
 
     def _brief(self, count: int | None) -> tuple[str, Table]:
         lines, numbers = self.worst(count), sum(len(row.checks) for row in self.rows)
         title = f"The worst {len(lines)} of {numbers} numbers:" if len(lines) < numbers else "Worst first:"
-        return title, Table(lines.rows, [name for name in lines.headers if name != "reason"])
+        hidden = {
+            "reason",
+            "case",
+            *["column"] * (numbers == len(self.rows) == self.counts[OK] + self.counts[WRONG]),
+        }
+        rows = [
+            {name: cell if name == "true" else _short(cell) for name, cell in row.items() if name not in hidden}
+            for row in lines.rows
+        ]
+        return title, Table(rows)
 
     def summary(self, count: int | None = _SHOWN) -> str:
         """The tally, the worst `count` numbers (None for all), and why they failed."""
         title, lines = self._brief(count)
-        remarks = [
-            textwrap.fill(printable(remark), 80, subsequent_indent="  ") for remark in self._remarks(count)
-        ]
+        remarks = [textwrap.fill(printable(remark), 80, subsequent_indent="  ") for remark in self._remarks(count)]
         return "\n".join([self.headline(), "", title, lines.text(), "", *remarks]).rstrip()
 
     __repr__ = summary
@@ -114,6 +121,11 @@ class Verification:
         title, lines = self._brief(_SHOWN)
         remarks = "".join(f"<li>{html.escape(remark)}</li>" for remark in self._remarks(_SHOWN))
         return f"<p><b>{self.headline()}</b></p><p>{title}</p>{lines.html()}<ul>{remarks}</ul>"
+
+
+def _short(cell: Cell) -> Cell:
+    """A long input or claim with its middle left out. The table itself has every digit."""
+    return type(cell)(f"{cell[:14]}...{cell[-7:]}") if isinstance(cell, str) and len(cell) > _LONGEST else cell
 
 
 def _line(row: Row, check: Check) -> dict[str, Cell]:

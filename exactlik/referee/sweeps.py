@@ -70,9 +70,7 @@ def _check_sendable(function: Callable[..., Any]) -> None:
     try:
         pickle.dumps(function)
     except (pickle.PicklingError, AttributeError, TypeError):
-        raise InputError(
-            "other processes need a function defined at the top of a module, not a lambda"
-        ) from None
+        raise InputError("other processes need a function defined at the top of a module, not a lambda") from None
 
 
 def assembled(inputs: Sequence[Mapping[str, Cell]], outcomes: Sequence[Outcome]) -> Sweep:

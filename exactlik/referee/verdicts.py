@@ -19,7 +19,7 @@ from .claims import Claim
 from .registry import Inputs, Quantity
 
 OK, WRONG, UNDECIDED, INVALID = "ok", "wrong", "undecided", "invalid"
-ROUNDED = "correctly rounded"
+ROUNDED, INACCURATE = "correctly rounded", "neither correctly rounded nor within rtol"
 _LEAST_EXPONENT = -1074  # of a double
 
 
@@ -79,7 +79,7 @@ def _why_it_passes(claim: Claim, said: Value, truth: Value, rules: Rules, side: 
 
 
 def _ulps(error: arb, ball: arb) -> str:
-    """The error in units of the spacing of doubles at the true value: a proved upper bound, to two figures."""
+    """The error over the spacing of doubles at the true value: a proved upper bound, to two figures."""
     unit = max(magnitude(ball) - 53, _LEAST_EXPONENT) if not ball.is_zero() else _LEAST_EXPONENT
     mantissa, exponent = (error.abs_upper() * arb((1, -unit))).upper().max(arb(1) / 128).upper().man_exp()
     bound = Exact(mantissa) * Exact(2) ** int(exponent)
@@ -100,15 +100,13 @@ def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> C
         if is_infinite(ball) or said.is_infinite():
             # An infinite double is also what a true value past the largest double rounds to.
             if said == truth or (claim.is_double and said.is_infinite() and float(truth) == float(said)):
-                reason = "exact" if is_infinite(ball) else "beyond the range of doubles"
-                return check._replace(verdict=OK, reason=reason, digits=None, log_error=-math.inf)
+                why = "exact" if is_infinite(ball) else "beyond the range of doubles"
+                return check._replace(verdict=OK, reason=why, digits=None, log_error=-math.inf)
             return check._replace(reason="overflow" if said.is_infinite() else "the true value is infinite")
         error = said.ball() - ball
         if error.is_zero():
             ulps = "0" if claim.is_double else None
-            return check._replace(
-                verdict=OK, reason="exact", digits=claim.figures, ulps=ulps, log_error=-math.inf
-            )
+            return check._replace(verdict=OK, reason="exact", digits=claim.figures, ulps=ulps, log_error=-math.inf)
         relative = (error / ball).abs_upper()
         log_error = float(relative.log_base(10).upper()) if relative.is_finite() else math.inf
         check = check._replace(
@@ -119,19 +117,15 @@ def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> C
         reason, is_zero = _why_it_passes(claim, said, truth, rules, side), said == ZERO
     if reason is None:
         tiny = is_zero and not claim.is_rounded
-        return check._replace(reason="underflow: it is not 0" if tiny else "neither rounded nor within rtol")
+        return check._replace(reason="underflow: it is not 0" if tiny else INACCURATE)
     if is_zero and claim.is_double:
-        return check._replace(
-            verdict=OK, reason="beyond the range of doubles", digits=None, log_error=-math.inf
-        )
+        return check._replace(verdict=OK, reason="beyond the range of doubles", digits=None, log_error=-math.inf)
     digits = claim.figures if reason == ROUNDED and claim.is_rounded else check.digits
     return check._replace(verdict=OK, reason=reason, digits=digits)
 
 
 def _unjudged(name: str, claim: Claim, error: ExactlikError) -> Check:
-    return Check(
-        name, claim.text, UNDECIDED if isinstance(error, Undecided) else INVALID, str(error), absent(error)
-    )
+    return Check(name, claim.text, UNDECIDED if isinstance(error, Undecided) else INVALID, str(error), absent(error))
 
 
 def judge(name: str, claim: Claim, truth: Value | int, rules: Rules, side: int = 0) -> Check:
@@ -174,9 +168,7 @@ def judge_row(
     return checks
 
 
-def _crossed(
-    quantity: Quantity, claims: Mapping[str, Claim], truths: Mapping[str, Any], rules: Rules
-) -> bool:
+def _crossed(quantity: Quantity, claims: Mapping[str, Claim], truths: Mapping[str, Any], rules: Rules) -> bool:
     """Whether each limit would pass in the other's place."""
     pairs = zip(quantity.results, reversed(quantity.results))
     return all(judge("", claims[a.name], truths[b.name], rules, b.side).verdict == OK for a, b in pairs)

@@ -43,6 +43,4 @@ def each(
             stack.callback(lambda: [future.cancel() for future in futures])
             results = (result for future in futures for result in future.result())
         hidden = None if progress is None else not progress
-        yield from tqdm(
-            results, total=len(items), unit="row", disable=hidden, delay=0 if progress else 1, leave=False
-        )
+        yield from tqdm(results, total=len(items), unit="row", disable=hidden, delay=0 if progress else 1, leave=False)

@@ -66,11 +66,7 @@ class Chains(Phrases):
             written = integral_of(written, of_expression(x), *ends)  # type: ignore[arg-type]
         yield written
         ratio = as_ratio(integral.f, 200) if len(integral.limits) == 1 else None
-        if (
-            ratio is None
-            or ratio[1].degree()
-            or (not isinstance(each.body, Exact) and each.formula is not None)
-        ):
+        if ratio is None or ratio[1].degree() or (not isinstance(each.body, Exact) and each.formula is not None):
             return
         terms = [(c, k) for k, c in enumerate((ratio[0] / ratio[1][0]).integral().coeffs()) if c]
         if 0 < len(terms) <= MOST_TERMS + 2:
@@ -105,19 +101,13 @@ class Chains(Phrases):
         if value.free_symbols:
             yield self.closed(value, LONG if is_last else 2 * SHORT)
         elif isinstance(exact, fmpq):
-            forms = (
-                [of_fraction(exact, powers) for powers in (True, False)] if exact.height_bits() < 4000 else []
-            )
+            forms = [of_fraction(exact, powers) for powers in (True, False)] if exact.height_bits() < 4000 else []
             yield from (
-                form
-                for form in forms[: 1 + is_last]
-                if len(form.text) <= (2 * SHORT if is_last else SHORT - 8)
+                form for form in forms[: 1 + is_last] if len(form.text) <= (2 * SHORT if is_last else SHORT - 8)
             )
             if exact.q != 1 or exact.height_bits() > 40:
                 digits = rounded(value)
-                is_exact = (
-                    exact.height_bits() < 64 and as_value(digits.text, observed=True).rational() == exact
-                )
+                is_exact = exact.height_bits() < 64 and as_value(digits.text, observed=True).rational() == exact
                 yield digits._replace(is_rounded=not is_exact)
         else:
             yield self.closed(value, 2 * SHORT if is_last else SHORT)
@@ -149,9 +139,7 @@ class Chains(Phrases):
             height = self.compact(rival, 12)
             items.append(Step([*words, " is about " if height.is_rounded else " is ", height, "."]))
         best = "highest" if each.direction > 0 else "lowest"
-        which = (
-            "other is" if len(ranked) == 1 else "others are" if len(ranked) == len(items) else "nearest are"
-        )
+        which = "other is" if len(ranked) == 1 else "others are" if len(ranked) == len(items) else "nearest are"
         return [f" It is the {best} of {len(ranked) + 1} candidates; the {which} listed."], items
 
     def _cases(self, each: Quantity, cases: Cases) -> list[Step]:
@@ -159,9 +147,7 @@ class Chains(Phrases):
         for condition, part in zip(cases.conditions, cases.parts):
             case = Quantity(part)
             formula = id(part) if part.exact is None else part.exact
-            alike.setdefault((formula, *[label for label, _ in case.reasons]), (case, []))[1].append(
-                condition
-            )
+            alike.setdefault((formula, *[label for label, _ in case.reasons]), (case, []))[1].append(condition)
         items = []
         for case, conditions in list(alike.values())[:_MOST_CASES]:
             case.symbol = each.symbol

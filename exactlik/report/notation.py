@@ -97,7 +97,8 @@ def _outside_brackets(text: str) -> str:
 def _as_factor(factor: Math) -> Math:
     """a * (b / c) in text, where a typeset fraction needs no brackets."""
     factor = factor.inside(PRODUCT)
-    return factor._replace(text=f"({factor.text})") if " / " in _outside_brackets(factor.text) else factor
+    is_quotient = re.search(r"/\D", _outside_brackets(factor.text) + " ")
+    return factor._replace(text=f"({factor.text})") if is_quotient else factor
 
 
 def product_of(factors: Sequence[Math]) -> Math:
@@ -207,7 +208,23 @@ def rounded(value: Value) -> Math:
     return Math(text, decimal(value, latex=True), binding, is_rounded=True)
 
 
-class _Text(_TextPrinter):
+class _Ordered:
+    def _as_ordered_terms(self, expression: Any, order: Any = None) -> list[Any]:
+        """xbar - omega, not -omega + xbar."""
+        terms = expression.as_ordered_terms()
+        first = next((i for i, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
+        return [terms.pop(first), *terms]
+
+
+class _Text(_Ordered, _TextPrinter):
+    def _print_Pow(self, power: Any, rational: bool = False) -> str:
+        if power.exp.is_Integer and power.exp < -1:
+            return f"1/{self._print(sympy.Pow(power.base, -power.exp, evaluate=False))}"
+        return str(super()._print_Pow(power, rational))
+
+    def _print_factorial(self, factorial: Any) -> str:
+        return f"{self.parenthesize(factorial.args[0], PRECEDENCE['Func'])}!"
+
     def _print_Relational(self, relation: Any) -> str:
         return f"{self._print(relation.lhs)} {relation.rel_op.replace('==', '=')} {self._print(relation.rhs)}"
 
@@ -224,7 +241,7 @@ class _Text(_TextPrinter):
         return str(symbol.name)
 
 
-class _Latex(_LatexPrinter):
+class _Latex(_Ordered, _LatexPrinter):
     def _print_ExpBase(self, expression: Any, exp: str | None = None) -> str:
         """Not e^x, since e is a common name for a parameter."""
         written = rf"\exp\left({self._print(expression.args[0])}\right)"

@@ -100,9 +100,7 @@ class Phrases:
         ends = [Product(dict([pair])) for pair in (*list(powers.items())[:1], *list(powers.items())[-1:])]
         if len(powers) > 2 and all(map(is_small, ends)):
             first, last = (writer.write(unfolded(end, {}), split=False) for end in ends)
-            return product_of(
-                [*[self.compact(scale)] * (not on_values.is_exactly(scale, 1)), first, DOTS, last]
-            )
+            return product_of([*[self.compact(scale)] * (not on_values.is_exactly(scale, 1)), first, DOTS, last])
         size = f"a formula of {sum(1 for _ in walk(f))} parts"
         return Math(f"<{size}>", rf"\text{{({size})}}")
 

@@ -34,9 +34,7 @@ class Heights:
         self.space, self.node, self.scale = likelihood.space, likelihood.node, scale
         if is_symbolic(self.node) or self.space.is_symbolic or scale.free_symbols:
             raise InputError("a plot needs numbers in place of the free symbols")
-        self.axes = [
-            x for x in self.space.regions if not any(x == group[-1] for group in self.space.simplices)
-        ]
+        self.axes = [x for x in self.space.regions if not any(x == group[-1] for group in self.space.simplices)]
         if len(self.axes) > 2:
             raise InputError(f"a plot takes one or two free parameters, not {len(self.axes)}")
         smooth = not self.node.has_branches and not any(type(part) is Opaque for part in walk(self.node))

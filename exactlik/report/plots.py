@@ -111,9 +111,7 @@ def _draw_surface(
         size = min(60, (250 / max(len(xs), len(ys))) ** 2 + 12 * (len(space.discrete) == 1))
         image = ax.scatter(across, up, c=shades, s=size, cmap="Blues", vmin=0)
         for i, (name, level) in enumerate(sorted(outlines.items(), key=lambda pair: pair[1])):
-            inside = [
-                [*itertools.compress(side, [height >= level for height in found])] for side in (across, up)
-            ]
+            inside = [[*itertools.compress(side, [height >= level for height in found])] for side in (across, up)]
             ax.scatter(*inside, s=size / 8, color=_COLOURS[(len(outlines) - 1 - i) % 4], label=name)
     else:
         mesh = [*map(float, xs)], [*map(float, ys)]
@@ -193,9 +191,7 @@ class _PointConsistency:
         return [*map(self.of_point, zip(run), found)]
 
 
-def plot_consistency(
-    model: Any, ax: Any = None, *, alpha: Any = 0.05, xlim: Any = None, ylim: Any = None
-) -> Any:
+def plot_consistency(model: Any, ax: Any = None, *, alpha: Any = 0.05, xlim: Any = None, ylim: Any = None) -> Any:
     """The consistency of each point, (3.3) or (5.1), with the confidence set at level 1 - alpha."""
     size, points = as_probability(alpha, "alpha"), _PointConsistency(model)
     heights, name = points.heights, f"{100 * (1 - size):g}% confidence set"
@@ -211,9 +207,7 @@ def plot_consistency(
     _draw_curve(ax, runs, points.along)
     atoms = [place[0] for place, _ in points.atoms if limits[0] <= float(place[0]) <= limits[1]]
     if atoms and not heights.space.discrete:
-        _draw_points(
-            ax, [*map(float, atoms)], [points.along([atom])[0] for atom in atoms], "where Q has mass"
-        )
+        _draw_points(ax, [*map(float, atoms)], [points.along([atom])[0] for atom in atoms], "where Q has mass")
     _draw_set(ax, region, points.of_height(level), limits, name, _COLOURS[0])
     if not points.tau and ax.get_ylim()[1] > 100:  # only small consistencies matter, so keep them visible
         ax.set_yscale("symlog", linthresh=1)
@@ -239,9 +233,7 @@ def plot_joint_set(joint_set: JointSet, ax: Any = None, *, xlim: Any = None, yli
 
 def plot_plan(plan: Plan, ax: Any = None, *, n_max: Any = None, alpha: Any = 0.05) -> Any:
     """W(n) and M(n) with the Neyman-Pearson rates, as in Royall's figure 5.2. `alpha=None` omits those."""
-    last = (
-        max(5, plan.sample_size(0.05).holds_from * 3 // 2) if n_max is None else as_count(n_max, "n_max", 1)
-    )
+    last = max(5, plan.sample_size(0.05).holds_from * 3 // 2) if n_max is None else as_count(n_max, "n_max", 1)
     size = None if alpha is None else as_probability(alpha, "alpha")
     sizes: list[Any] = [as_value(last) * i / _PLAN_POINTS for i in range(1, _PLAN_POINTS + 1)]
     sizes = sizes if plan.is_normal else sorted({math.ceil(n) for n in sizes})
@@ -259,9 +251,7 @@ def plot_plan(plan: Plan, ax: Any = None, *, n_max: Any = None, alpha: Any = 0.0
         rates = [plan.error_rates(n, size) for n in sizes]
         for i, (letter, dash) in enumerate((("ALPHA", "dotted"), ("BETA", "dashed"))):
             label = f"Neyman-Pearson {unicodedata.lookup(f'GREEK SMALL LETTER {letter}')}"
-            ax.plot(
-                xs, [float(each[i]) for each in rates], color="0.35", linestyle=dash, linewidth=1, label=label
-            )
+            ax.plot(xs, [float(each[i]) for each in rates], color="0.35", linestyle=dash, linewidth=1, label=label)
     ax.set(xlabel="sample size n", ylabel="probability", xlim=(0, last), ylim=(0, 1.02))
     ax.locator_params(axis="x", integer=True)
     ax.legend(fontsize="small", frameon=False, title=f"k = {plan.k:g}")

@@ -141,9 +141,7 @@ def _how_found(value: Value) -> Reason:
     if isinstance(value, Root):
         equation, details = value.equation.describe()
         count = len(details)
-        meaning = (
-            f"the one solution, between {{{count}}} and {{{count + 1}}}, of {equation}. It is {value.method}"
-        )
+        meaning = f"the one solution, between {{{count}}} and {{{count + 1}}}, of {equation}. It is {value.method}"
         return Label("r", "r", meaning), (*details, Number(value.low), Number(value.high))
     if isinstance(value, Extreme):
         best = "largest" if value.direction > 0 else "smallest"

@@ -107,9 +107,7 @@ def _wrapped(words: Words, bullet: str) -> list[str]:
     """A sentence in lines, with no break inside a short formula."""
     glue = "\N{NO-BREAK SPACE}"
     text = "".join(w if isinstance(w, str) else w.text.replace(" ", glue, 8) for w in words)
-    wrapper = textwrap.TextWrapper(
-        WIDTH, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False
-    )
+    wrapper = textwrap.TextWrapper(WIDTH, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False)
     return [line.replace(glue, " ") for line in wrapper.wrap(text)]
 
 
@@ -117,12 +115,12 @@ def _folded(row: str, first: str, later: str) -> list[str]:
     """A formula in lines, each cut at the least deeply bracketed operator that lets it fit."""
     lines, row = [], first + row
     while len(row) > WIDTH:
-        cuts = [cut.start() for cut in re.finditer(r" [-+*/U] |(?<=,) ", row) if 30 < cut.start() <= WIDTH]
+        cuts = [cut.start() for cut in re.finditer(r" [-+*/U] |(?<=,) |(?<=\))[*/]", row) if 30 < cut.start() <= WIDTH]
         if not cuts:
             break
         cut = min(cuts, key=lambda at: (row.count("(", 0, at) - row.count(")", 0, at), -at))
         lines.append(row[:cut])
-        row = later + row[cut + 1 :]
+        row = later + row[cut:].lstrip()
     return [*lines, row]
 
 

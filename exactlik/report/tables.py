@@ -113,9 +113,7 @@ class Table:
     def latex(self) -> str:
         """A tabular that needs the booktabs package."""
         # tabulate's own booktabs style would escape the mathematics in the cells.
-        begin, _, head, _, *body, _, end = self._tabulated("latex_raw", _latex_label, _latex_number).split(
-            "\n"
-        )
+        begin, _, head, _, *body, _, end = self._tabulated("latex_raw", _latex_label, _latex_number).split("\n")
         return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end])
 
     def csv(self) -> str:

@@ -64,9 +64,7 @@ def _normal_argument(value: Value) -> Value | None:
 
 def polynomial(terms: Sequence[tuple[fmpq, Value, Value]]) -> Value:
     """The sum of coefficient * base^exponent, left as written."""
-    return Sum(
-        *[Quotient(Product(Exact(c.p), Power(base, exponent)), Exact(c.q)) for c, base, exponent in terms]
-    )
+    return Sum(*[Quotient(Product(Exact(c.p), Power(base, exponent)), Exact(c.q)) for c, base, exponent in terms])
 
 
 def _beta_antiderivative(a: Value, b: Value, t: Value) -> Value | None:
@@ -118,9 +116,7 @@ class Writer:
             return 1, self.stand_in(behind(given))
         if isinstance(value, Exact):
             size = as_typed(abs(value.number))
-            return value.sign() or 1, size if len(size.text) <= _LONGEST else rounded(
-                Exact(abs(value.number))
-            )
+            return value.sign() or 1, size if len(size.text) <= _LONGEST else rounded(Exact(abs(value.number)))
         if not isinstance(value, Formula):
             self.met |= value.free_symbols
             minus = value.exact.could_extract_minus_sign() and not value.exact.is_Add  # type: ignore[union-attr]
@@ -175,9 +171,7 @@ class Writer:
             return self._beta(*value.parts)
         if isinstance(value, GammaIntegral):
             shape, t = value.parts[0], Expression(self.dummy)
-            return self._integral(
-                Product(Power(t, _tidy(shape - 1)), Elementary("exp", -t)), *value.parts[1:]
-            )
+            return self._integral(Product(Power(t, _tidy(shape - 1)), Elementary("exp", -t)), *value.parts[1:])
         if isinstance(value, Extreme) and value.direction > 0 and _are_opposite(value.parts):
             return filled("abs({0})", r"\left|{0}\right|", [self.part(value.parts[0])])
         if isinstance(value, Elementary):
@@ -195,9 +189,7 @@ class Writer:
         return factorial_of(self.part(_tidy(shape - 1)))
 
     def _integral(self, integrand: Value, low: Value, high: Value) -> Math:
-        return integral_of(
-            self._without_dummy(integrand), of_expression(self.dummy), self.part(low), self.part(high)
-        )
+        return integral_of(self._without_dummy(integrand), of_expression(self.dummy), self.part(low), self.part(high))
 
     def _without_dummy(self, value: Value) -> Math:
         """Written whole, and without recording the variable of integration as a free symbol."""

@@ -14,7 +14,7 @@ from ..calculus.reading import absolute, incomplete_beta, incomplete_gamma
 from ..calculus.special import beta_integral
 from ..numbers import HALF, INFINITY, PI, Exact, binomial, sqrt
 
-exp, log, gamma = (functools.partial(call, name) for name in ("exp", "log", "gamma"))
+exp, expit, log, gamma = (functools.partial(call, name) for name in ("exp", "expit", "log", "gamma"))
 
 
 class Sample:
@@ -95,9 +95,7 @@ def _binomial(s: Sample, n: Node, p: Node) -> Node:
 
 def _power(base: Node, exponent: Node) -> Node:
     """base**exponent, where an exponent that varies is a whole number and the base may be zero."""
-    return (
-        base**exponent if type(exponent) is Const or type(base) is not Const else Opaque(pow, base, exponent)
-    )
+    return base**exponent if type(exponent) is Const or type(base) is not Const else Opaque(pow, base, exponent)
 
 
 def _negative_binomial(s: Sample, r: Node, p: Node) -> Node:
@@ -111,15 +109,11 @@ def _hypergeometric(s: Sample, population: Node, marked: Node, draws: Node) -> N
 
 
 def _hypergeometric_survival(x: Node, *parameters: Node) -> Node:
-    return 1 - add(
-        _hypergeometric(Sample([lift(k)], [1]), *parameters) for k in range(math.floor(x.value) + 1)
-    )  # type: ignore[attr-defined]
+    return 1 - add(_hypergeometric(Sample([lift(k)], [1]), *parameters) for k in range(math.floor(x.value) + 1))  # type: ignore[attr-defined]
 
 
 def _student(s: Sample, nu: Node) -> Node:
-    return (
-        s.product(lambda x: 1 + x**2 / nu) ** (-(nu + 1) / 2) / (nu**HALF * _beta(lift(HALF), nu / 2)) ** s.n
-    )
+    return s.product(lambda x: 1 + x**2 / nu) ** (-(nu + 1) / 2) / (nu**HALF * _beta(lift(HALF), nu / 2)) ** s.n
 
 
 def _student_survival(x: Node, nu: Node) -> Node:
@@ -132,9 +126,7 @@ def _laplace_survival(x: Node, mu: Node, b: Node) -> Node:
 
 
 def _logistic(s: Sample, mu: Node, scale: Node) -> Node:
-    return (
-        exp((s.n * mu - s.total) / scale) / scale**s.n / s.product(lambda x: 1 + exp((mu - x) / scale)) ** 2
-    )
+    return s.product(lambda x: expit((x - mu) / scale) * expit((mu - x) / scale)) / scale**s.n
 
 
 def _uniform_survival(x: Node, left: Node, right: Node) -> Node:
@@ -188,7 +180,7 @@ FAMILIES = {
     "Laplace": Family(
         lambda s, mu, b: exp(-s.sum(lambda x: absolute(x - mu)) / b) / (2 * b) ** s.n, _laplace_survival, positive=(1,)
     ),
-    "Logistic": Family(_logistic, lambda x, mu, scale: 1 / (1 + exp((x - mu) / scale)), positive=(1,)),
+    "Logistic": Family(_logistic, lambda x, mu, scale: expit((mu - x) / scale), positive=(1,)),
     "Uniform": Family(lambda s, left, right: (right - left) ** -s.n, _uniform_survival, lambda left, right: (left, right)),
     "Weibull": Family(
         _weibull, lambda x, scale, shape: exp(-(x**shape) * scale**-shape), _from(0), (0, 1), open_ends=True

@@ -115,18 +115,14 @@ class Measure:
         if named:
             check_names([*everyone, *named])
         if len(set(named)) < len(named) or not set(named) <= set(everyone):
-            raise InputError(
-                f"q must name each of the parameters {everyone} at most once, not {tuple(named)}"
-            )
+            raise InputError(f"q must name each of the parameters {everyone} at most once, not {tuple(named)}")
         groups |= {group: None for group in self.space.simplices if not set(group) & set(named)}
         groups |= {(x,): None for x in everyone if not any(x in group for group in groups)}
         terms = [self._component(group, part) for group, part in groups.items()]
         return terms[0] if len(terms) == 1 else [Term.product(parts) for parts in itertools.product(*terms)]
 
     def _mixed(self, q: Mixture, read: Any) -> list[Term]:
-        weights = checked_masses(
-            [("a part", as_value(w, "a weight")) for w, _ in q.parts], "the mixture", self.proper
-        )
+        weights = checked_masses([("a part", as_value(w, "a weight")) for w, _ in q.parts], "the mixture", self.proper)
         return [term.times(weight) for (_, weight), (_, part) in zip(weights, q.parts) for term in read(part)]
 
     def _component(self, group: Group, q: Any, strict: bool = True) -> list[Term]:
@@ -175,9 +171,7 @@ class Measure:
 
     def _counting(self, group: Group) -> Term:
         finite = [x for x in group if x in self.space.discrete]
-        return Term(
-            ONE, UNIT, {(x,): [((p.low,), ONE) for p in self.space.regions[x].pieces] for x in finite}, {}
-        )
+        return Term(ONE, UNIT, {(x,): [((p.low,), ONE) for p in self.space.regions[x].pieces] for x in finite}, {})
 
     def _dirichlet(self, group: Group, weights: list[Value]) -> Term:
         if not any(set(group) == set(cells) for cells in self.space.simplices) or len(weights) != len(group):
@@ -199,9 +193,7 @@ class Measure:
             if all(value.key in keys[x] for x, value in point.items()) or self.space.holds(point):
                 kept.append((values, mass))
             elif strict and order_if_known(mass, ZERO) != 0:
-                raise InputError(
-                    f"{name} puts mass on {', '.join(map(str, values))}, which is outside the space"
-                )
+                raise InputError(f"{name} puts mass on {', '.join(map(str, values))}, which is outside the space")
         return Term(ONE, UNIT, {group: kept}, {})
 
     def _random(self, group: Group, variable: Any, name: str, strict: bool) -> list[Term]:
@@ -244,13 +236,9 @@ class Measure:
             self.space.other_symbols(q, name, None)
             density = self.space.reader(name).read(q)
         else:
-            density = Const(
-                as_value(q, f"{name}, unless it is a sympy.stats variable, density or dict of masses,")
-            )
+            density = Const(as_value(q, f"{name}, unless it is a sympy.stats variable, density or dict of masses,"))
         if not density.variables <= set(group):
-            raise InputError(
-                f"{name} depends on other parameters; give one joint density, keyed by a tuple of them"
-            )
+            raise InputError(f"{name} depends on other parameters; give one joint density, keyed by a tuple of them")
         try:
             check_on(self.space.only(group), density)
         except InputError as error:
@@ -280,6 +268,4 @@ def _has_symbols(term: Term) -> bool:
     atoms = (value for masses in term.atoms.values() for point, mass in masses for value in (*point, mass))
     ends = (end for region in term.supports.values() for piece in region.pieces for end in piece[:2])
     values = itertools.chain([term.weight], atoms, ends)
-    return is_symbolic(term.density) or any(
-        type(value) is not Exact and value.free_symbols for value in values
-    )
+    return is_symbolic(term.density) or any(type(value) is not Exact and value.free_symbols for value in values)

@@ -14,6 +14,7 @@ from sympy import Symbol
 
 from ..calculus.algebra import evaluate, fix, independent_parts
 from ..calculus.boxes import Ranges, Side
+from ..calculus.confinement import confined
 from ..calculus.estimates import estimate_integral, estimate_supremum
 from ..calculus.integral import integrate
 from ..calculus.levels import level_set, profile_set
@@ -21,7 +22,7 @@ from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_
 from ..calculus.nodes import product as node_product
 from ..calculus.signs import check_not_negative
 from ..calculus.summits import Best, Joint, Summit
-from ..calculus.supremum import confined, summit
+from ..calculus.supremum import summit
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Piece, Region, Value, product, spend, total, working
 from ..numbers.arithmetic import Alias, is_exactly
@@ -46,17 +47,13 @@ class Term(NamedTuple):
         return Term(self.weight * factor, *self[1:])
 
     def within(self, x: Symbol, region: Region) -> Term:
-        return self._replace(
-            supports=self.supports | {x: self.supports[x] & region if x in self.supports else region}
-        )
+        return self._replace(supports=self.supports | {x: self.supports[x] & region if x in self.supports else region})
 
     def points(self) -> Iterator[tuple[dict[Symbol, Value], Value]]:
         """Each combination of point masses within the supports, with its mass times the density."""
         check_count(math.prod(map(len, self.atoms.values())))
         for chosen in itertools.product(*self.atoms.values()):
-            point = {
-                x: value for group, (values, _) in zip(self.atoms, chosen) for x, value in zip(group, values)
-            }
+            point = {x: value for group, (values, _) in zip(self.atoms, chosen) for x, value in zip(group, values)}
             if all(point[x] in region for x, region in self.supports.items() if x in point):
                 height = evaluate(self.density, point) if self.density.variables <= point.keys() else ONE
                 yield point, product([mass for _, mass in chosen]) * height
@@ -159,9 +156,7 @@ def _lazily(find: Any, estimate: Any, symbolic: bool, space: Space, f: Node, ove
     return Pending(find, estimate, space, f, _subset(space, over), *more)
 
 
-def integral_over(
-    space: Space, f: Node, over: Subset | Hypothesis, terms: list[Term], symbolic: bool = False
-) -> Value:
+def integral_over(space: Space, f: Node, over: Subset | Hypothesis, terms: list[Term], symbolic: bool = False) -> Value:
     """The integral of f >= 0 over a subset. `symbolic` says whether the measure has free symbols."""
     return _lazily(_integral, _integral_estimate, symbolic, space, f, over, terms)
 
@@ -174,38 +169,28 @@ def supremum_over(space: Space, f: Node, over: Subset | Hypothesis) -> Value:
 def _integral(space: Space, f: Node, subset: Subset, terms: list[Term], route: Any = integrate) -> Value:
     f = subset.restrict(f)
     areas = [(term.weight, _term_integral(space, f, subset.limits, term, route)) for term in terms]
-    return total(
-        [weight * area for weight, area in areas if not is_exactly(weight, 0) and not is_exactly(area, 0)]
-    )
+    return total([weight * area for weight, area in areas if not is_exactly(weight, 0) and not is_exactly(area, 0)])
 
 
 def _term_integral(space: Space, f: Node, limits: Regions, term: Term, route: Any) -> Value:
     if not term.atoms:
         g, regions, chart = _flat(space, f if term.density is UNIT else f * term.density)
         g = g if chart is None else g * chart.jacobian
-        return total(
-            [route(g, box, term.density) for box in _boxes(_narrowed(regions, term.supports, limits))]
-        )
+        return total([route(g, box, term.density) for box in _boxes(_narrowed(regions, term.supports, limits))])
     groups = [*term.atoms, *space.simplices, *[(x,) for x in space.regions]]
     areas = []
     for part, names in (
-        _blocks(f * term.density, groups)
-        if len(space.regions) > 1
-        else [(f * term.density, set(space.regions))]
+        _blocks(f * term.density, groups) if len(space.regions) > 1 else [(f * term.density, set(space.regions))]
     ):
         atoms = {group: masses for group, masses in term.atoms.items() if group[0] in names}
-        supports = {
-            x: region for x, region in _narrowed(limits | term.supports, limits).items() if x in names
-        }
+        supports = {x: region for x, region in _narrowed(limits | term.supports, limits).items() if x in names}
         rest = space.only(x for x in space.regions if x in names and not any(x in group for group in atoms))
         sums = []
         for point, mass in Term(ONE, UNIT, atoms, supports).points():
             spend()
             if not is_exactly(mass, 0) and not is_zero(g := _held(part, point)):
                 left = (
-                    g.value
-                    if not rest.regions
-                    else _term_integral(rest, g, {}, Term(ONE, UNIT, {}, supports), route)
+                    g.value if not rest.regions else _term_integral(rest, g, {}, Term(ONE, UNIT, {}, supports), route)
                 )  # type: ignore[attr-defined]
                 sums.append(mass * left)
         areas.append(total(sums))
@@ -216,18 +201,14 @@ def _held(f: Node, point: dict[Symbol, Value]) -> Node:
     try:
         return fix(f, point)
     except Undefined as error:
-        raise InputError(
-            f"Q has mass at {point}, where the likelihood or hypothesis is undefined: {error}"
-        ) from None
+        raise InputError(f"Q has mass at {point}, where the likelihood or hypothesis is undefined: {error}") from None
 
 
 def _summit(f: Node, regions: Regions) -> Summit:
     if len(regions) > 1 and any(len(region.pieces) > 1 for region in regions.values()):
         blocks = list(_blocks(f, [(x,) for x in regions]))
         if len(blocks) > 1 and all(_plainly_positive(part, regions) for part, _ in blocks):
-            return Joint(
-                [_summit(part, {x: regions[x] for x in regions if x in names}) for part, names in blocks]
-            )
+            return Joint([_summit(part, {x: regions[x] for x in regions if x in names}) for part, names in blocks])
     summits = [summit(f, confined(f, box)) for box in _boxes(regions)]
     return summits[0] if len(summits) == 1 else Best(summits)
 
@@ -274,9 +255,7 @@ def level_region(space: Space, f: Node, level: Value, strict: bool, of: Node | N
         return Region([found for piece in region.pieces for found in level_set(f, x, piece, level, strict)])
     g, regions, chart = _flat(space, f, [of])
     of = of if chart is None else chart.pull(of)
-    return Region.union(
-        piece for box in _boxes(regions) for piece in profile_set(g, box, level, strict, of).pieces
-    )
+    return Region.union(piece for box in _boxes(regions) for piece in profile_set(g, box, level, strict, of).pieces)
 
 
 class _Estimate(Value):
@@ -298,7 +277,5 @@ def _integral_estimate(space: Space, f: Node, subset: Subset, terms: list[Term])
 
 def _supremum_estimate(space: Space, f: Node, subset: Subset) -> arb:
     g, regions, _ = _flat(space, subset.restrict(f))
-    found = [
-        _Estimate(estimate_supremum, g, box).ball().mid() for box in _boxes(_narrowed(regions, subset.limits))
-    ]
+    found = [_Estimate(estimate_supremum, g, box).ball().mid() for box in _boxes(_narrowed(regions, subset.limits))]
     return max(found, default=arb(0))

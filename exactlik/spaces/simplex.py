@@ -71,8 +71,7 @@ class Chart:
             if part(*[fmpq(1, 2)] * len(variables)) < 0:
                 part, scale = -part, scale * (-1) ** count
             monomials = [
-                (multiply([(Var(x), Exact(n)) for x, n in zip(variables, ns)]), Exact(c))
-                for ns, c in part.terms()
+                (multiply([(Var(x), Exact(n)) for x, n in zip(variables, ns)]), Exact(c)) for ns, c in part.terms()
             ]
             pairs.append((combine(monomials), Exact(count) * exponent))
         return [*pairs, (combine([], Exact(scale)), exponent)]

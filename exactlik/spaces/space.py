@@ -62,18 +62,14 @@ class Space:
             group = key if isinstance(key, tuple) else (key,)
             if isinstance(key, tuple):
                 if not (isinstance(extent, str) and extent == SIMPLEX) or len(key) < 2:
-                    raise InputError(
-                        f"a tuple of parameters must map to 'simplex', as in {{{key}: 'simplex'}}"
-                    )
+                    raise InputError(f"a tuple of parameters must map to 'simplex', as in {{{key}: 'simplex'}}")
                 self.simplices.append(key)
             for symbol in group:
                 if not isinstance(symbol, Symbol) or symbol in self.regions:
                     raise InputError(f"each parameter must be a sympy Symbol, listed once, not {symbol!r}")
                 self.regions[symbol] = _read_range(symbol, (0, 1) if isinstance(key, tuple) else extent)
                 if _contradicts(symbol, self.regions[symbol], ends=False):
-                    raise InputError(
-                        f"the assumptions on the symbol {symbol} exclude part of its range {extent}"
-                    )
+                    raise InputError(f"the assumptions on the symbol {symbol} exclude part of its range {extent}")
 
     def __repr__(self) -> str:
         grouped = {x for group in self.simplices for x in group}
@@ -164,9 +160,7 @@ class Space:
         others = self.other_symbols(given, "the hypothesis", constants)
         return Hypothesis(given, bool(others))
 
-    def other_symbols(
-        self, expression: sympy.Basic, name: str, allowed: frozenset[Symbol] | None
-    ) -> set[Symbol]:
+    def other_symbols(self, expression: sympy.Basic, name: str, allowed: frozenset[Symbol] | None) -> set[Symbol]:
         """The symbols that are not parameters. Refuses namesakes, and any that are not `allowed`."""
         others = expression.free_symbols - self.regions.keys()
         if others:
@@ -192,9 +186,7 @@ class Space:
                 limits[bound[0]] = limits[bound[0]] & bound[1] if bound[0] in limits else bound[1]
         if not rest:
             return Subset(limits, UNIT)
-        return Subset(
-            limits, self.reader("the hypothesis").indicator(rest[0] if len(rest) == 1 else sympy.And(*rest))
-        )
+        return Subset(limits, self.reader("the hypothesis").indicator(rest[0] if len(rest) == 1 else sympy.And(*rest)))
 
     def _bound(self, part: Any) -> tuple[Symbol, Region] | None:
         if not isinstance(part, sympy.Rel):
@@ -208,9 +200,7 @@ class Space:
             return None
         at = as_value(other, "the hypothesis")
         pieces = [
-            piece_between(MINUS_INFINITY, at, True, relation != "<=")
-            if relation in ("<", "<=", "!=")
-            else None,
+            piece_between(MINUS_INFINITY, at, True, relation != "<=") if relation in ("<", "<=", "!=") else None,
             piece_between(at, at) if relation == "==" else None,
             piece_between(at, INFINITY, relation != ">=", True) if relation in (">", ">=", "!=") else None,
         ]
@@ -259,12 +249,8 @@ def _read_set(extent: Any, name: str) -> Region:
         return Region.union(piece for part in extent.args for piece in _read_set(part, name).pieces)
     infinite = isinstance(extent, sympy.Set) and not extent.is_finite_set
     if infinite or isinstance(extent, str | Mapping) or not hasattr(extent, "__len__"):
-        raise InputError(
-            f"{name} must be (low, high), an Interval, or a finite collection, not {extent!r:.60}"
-        )
-    check_count(
-        max(0, (extent.stop - extent.start) // extent.step) if isinstance(extent, range) else len(extent)
-    )
+        raise InputError(f"{name} must be (low, high), an Interval, or a finite collection, not {extent!r:.60}")
+    check_count(max(0, (extent.stop - extent.start) // extent.step) if isinstance(extent, range) else len(extent))
     points = [as_value(point, name) for point in extent]
     if any(point.free_symbols or point.is_infinite() for point in points):
         raise InputError(f"the points in {name} must be finite numbers")
@@ -305,8 +291,4 @@ def _contradicts(x: Symbol, region: Region, ends: bool) -> bool:
 
 def _brief(region: Region) -> str:
     pieces = region.pieces
-    return (
-        str(region)
-        if len(pieces) < 9
-        else f"{str(Region(pieces[:3]))[:-1]}, ..., {str(Region(pieces[-1:]))[1:]}"
-    )
+    return str(region) if len(pieces) < 9 else f"{str(Region(pieces[:3]))[:-1]}, ..., {str(Region(pieces[-1:]))[1:]}"

@@ -33,9 +33,7 @@ def is_random(thing: Any) -> bool:
 def distribution_of(variable: Any, name: str) -> Distribution:
     source = getattr(variable.pspace, "distribution", None) if is_random(variable) else None
     if source is None:
-        raise InputError(
-            f"{name} must be a sympy.stats variable such as Normal('x', mu, 1), not {variable!r:.60}"
-        )
+        raise InputError(f"{name} must be a sympy.stats variable such as Normal('x', mu, 1), not {variable!r:.60}")
     family, parameters = type(source).__name__.removesuffix("Distribution"), source.args
     if family in ("Bernoulli", "Binomial"):
         if parameters[-2:] == (1, 0):
@@ -53,14 +51,10 @@ def finite_masses(distribution: Distribution, name: str) -> list[tuple[Value, Va
     table = distribution.exactly(name).dict
     if not hasattr(table, "items"):
         raise InputError(f"{name} must have a known, finite set of values")
-    return checked_masses(
-        [(as_value(point, name), as_value(mass, name)) for point, mass in table.items()], name
-    )
+    return checked_masses([(as_value(point, name), as_value(mass, name)) for point, mass in table.items()], name)
 
 
-def checked_masses(
-    masses: list[tuple[Any, Value]], name: str, proper: bool = True
-) -> list[tuple[Any, Value]]:
+def checked_masses(masses: list[tuple[Any, Value]], name: str, proper: bool = True) -> list[tuple[Any, Value]]:
     """Refuses a negative mass and, if `proper`, a total other than 1."""
     for point, mass in masses:
         if order_if_known(mass, ZERO) == -1:

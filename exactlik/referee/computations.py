@@ -1,0 +1,185 @@
+"""How each named quantity is computed. The catalogue refers to these functions by name."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy
+
+from ..evidence import Plan
+from ..imprecise import BoundedDerivative, ImpreciseBeta, ImpreciseDirichlet
+from ..imprecise import binomial_test as binomial_test
+from ..imprecise import clopper_pearson as clopper_pearson
+from ..imprecise import fisher_exact as fisher_on_table
+from ..imprecise import negative_binomial_test as negative_binomial_test
+from ..inference import Contamination, Likelihood, NormalizedLikelihood
+from ..numbers import Region, Value, as_value
+from ..numbers.expressions import embed
+
+THETA, FIRST, SECOND, COUNT = sympy.symbols("theta p1 p2 y")
+Pair = tuple[Value, Value]
+_RELATIONS = {"at-most": sympy.Le, "at-least": sympy.Ge, "equal": sympy.Eq}
+
+
+def _relation(parameter: sympy.Symbol, side: str, other: Any) -> Any:
+    return _RELATIONS[side](parameter, embed(other) if isinstance(other, Value) else other, evaluate=False)
+
+
+def _variable(family: str, *parameters: Any) -> Any:
+    from sympy import stats
+
+    return getattr(stats, family)("x", *[as_value(parameter).exact for parameter in parameters])
+
+
+def _bounds(model: Any, A: Any) -> Pair:
+    return model.lower(A), model.upper(A)
+
+
+class _Study:
+    """One row of inputs as a likelihood. A subclass reads one kind of data; each method is a quantity."""
+
+    L: Likelihood
+    point = ""  # the name of the input that holds the parameter's value in a hypothesis
+    psi: Any = THETA  # the scale of the bounded derivative model
+    of: Any = None  # what a set is about, if there are several parameters
+
+    def __init__(self, **inputs: Any) -> None:
+        self.given = inputs
+
+    @property
+    def q(self) -> Any:
+        return None
+
+    @property
+    def A(self) -> Any:
+        return _relation(THETA, self.given["side"], self.given[self.point])
+
+    def support(self) -> Region:
+        return self.L.support_set(self.given["k"], self.of)
+
+    def ratio(self) -> Value:
+        return self.L.ratio(self.given[f"{self.point}1"], self.given[f"{self.point}2"])
+
+    def glr(self) -> Value:
+        return self.L.glr(self.A)
+
+    def posterior(self) -> Value:
+        return self.L.posterior(self.A, self.q)
+
+    def hpd(self) -> Region:
+        return self.L.highest_density_set(self.given["alpha"], self.q)
+
+    def contamination(self) -> Pair:
+        return _bounds(Contamination(self.L, self.q, alpha0=self.given["alpha0"]), self.A)
+
+    def confidence(self) -> Region:
+        return Contamination(self.L, self.q).confidence_set(self.given["alpha"], self.of)
+
+    def credible(self) -> Region:
+        return Contamination(self.L, self.q, alpha0=self.given["alpha0"]).credible_set(self.given["alpha"])
+
+    def normalized(self) -> Value:
+        return NormalizedLikelihood(self.L, self.q).consistency(self.A)
+
+    def e_value(self) -> Value:
+        return NormalizedLikelihood(self.L, self.q).e_value(self.A)
+
+    def bounded(self) -> Pair:
+        return _bounds(BoundedDerivative(self.L, self.psi, self.given["c"]), self.A)
+
+    def bounded_set(self) -> Region:
+        return BoundedDerivative(self.L, self.psi, self.given["c"]).credible_set(self.given["alpha"])
+
+
+class _Binomial(_Study):
+    point, psi = "p", sympy.log(THETA / (1 - THETA), evaluate=False)
+
+    def __init__(self, x: int, n: int, **others: Any) -> None:
+        self.L, self.given = Likelihood.binomial(x, n, THETA), others
+
+    @property
+    def q(self) -> Any:
+        a, b = self.given["q_a"], self.given["q_b"]
+        return None if a == b == 1 else {THETA: _variable("Beta", a, b)}
+
+
+class _TwoArm(_Study):
+    of = FIRST - SECOND
+
+    def __init__(self, x1: int, n1: int, x2: int, n2: int, **others: Any) -> None:
+        self.L, self.given = Likelihood.binomial(x1, n1, FIRST) * Likelihood.binomial(x2, n2, SECOND), others
+
+    @property
+    def A(self) -> Any:
+        return _relation(FIRST, self.given["side"], SECOND)
+
+
+class _Poisson(_Study):
+    point, psi = "rate", sympy.log(THETA, evaluate=False)
+
+    def __init__(self, count: int, exposure: Value, **others: Any) -> None:
+        self.L, self.given = Likelihood.poisson(count, exposure, THETA), others
+
+    @property
+    def q(self) -> Any:
+        return {THETA: _variable("Exponential", 1 / self.given["q_mean"])}
+
+
+class _Normal(_Study):
+    point = "mu"
+
+    def __init__(self, mean: Value, sd: Value, n: int, **others: Any) -> None:
+        self.L, self.given = Likelihood.normal_mean(mean, sd, n, THETA), others
+
+    @property
+    def q(self) -> Any:
+        return {THETA: _variable("Normal", self.given["q_mean"], self.given["q_sd"])}
+
+
+_STUDIES = {"binomial": _Binomial, "two-arm": _TwoArm, "poisson": _Poisson, "normal": _Normal}
+
+
+def on_likelihood(data: str, method: str, /, **inputs: Any) -> Any:
+    return getattr(_STUDIES[data](**inputs), method.replace("-", "_"))()
+
+
+def fisher_exact(a: int, b: int, c: int, d: int, alternative: str) -> Value:
+    return fisher_on_table([[a, b], [c, d]], alternative)
+
+
+def imprecise_beta(x: int, n: int, p: Value, side: str, s: Value) -> Pair:
+    return _bounds(ImpreciseBeta(x, n - x, THETA, s), _relation(THETA, side, p))
+
+
+def imprecise_beta_set(x: int, n: int, alpha: Value, kind: str, s: Value) -> Region:
+    return ImpreciseBeta(x, n - x, THETA, s).credible_set(alpha, kind)
+
+
+def imprecise_beta_future(x: int, n: int, y: int, m: int, side: str, s: Value) -> Pair:
+    return _bounds(ImpreciseBeta(x, n - x, THETA, s).predictive(m), _relation(COUNT, side, y))
+
+
+def two_arm_imprecise_beta(x1: int, n1: int, x2: int, n2: int, side: str, s: Value) -> Pair:
+    model = ImpreciseBeta(x1, n1 - x1, FIRST, s) * ImpreciseBeta(x2, n2 - x2, SECOND, s)
+    return _bounds(model, _relation(FIRST, side, SECOND))
+
+
+def imprecise_dirichlet(x: int, n: int, s: Value) -> Pair:
+    return ImpreciseDirichlet({"in": x, "out": n - x}, s).predictive({"in"})
+
+
+def _plan(family: str, point: str, inputs: dict[str, Any]) -> Plan:
+    def hypothesis(which: int) -> Any:
+        names = ("trials", f"{point}{which}", "sd")  # in sympy's order; a family has some of them
+        return _variable(family, *[inputs[name] for name in names if name in inputs])
+
+    return Plan(hypothesis(1), hypothesis(2), inputs["k"])
+
+
+def plan(family: str, point: str, /, n: int, under: str, **inputs: Any) -> tuple[Value, Value, Value]:
+    first, weak, second = _plan(family, point, inputs).chances(n, int(under))
+    return (weak, second, first) if under == "1" else (weak, first, second)
+
+
+def sample_size(family: str, point: str, /, weak: Value, misleading: Value, **inputs: Any) -> tuple[int, int]:
+    return _plan(family, point, inputs).sample_size(weak, None if misleading == 1 else misleading)

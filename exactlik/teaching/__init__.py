@@ -1,0 +1,13 @@
+"""The papers' formulas and thresholds, derived with sympy from the library's own symbolic Values."""
+
+from .bernoulli import derive_beta_integral, derive_large_sample_width
+from .identities import derive_confidence_set, derive_point_consistency, derive_upper_from_consistency
+from .normal import derive_normal_interval, derive_normal_limit
+from .thresholds import derive_alpha0, derive_epsilon0, derive_epsilon0_finite
+from .worked import Worked
+
+__all__ = [
+    "Worked", "derive_alpha0", "derive_beta_integral", "derive_confidence_set", "derive_epsilon0",
+    "derive_epsilon0_finite", "derive_large_sample_width", "derive_normal_interval", "derive_normal_limit",
+    "derive_point_consistency", "derive_upper_from_consistency",
+]  # fmt: skip

@@ -1,0 +1,119 @@
+"""`Worked`: a derivation with a symbolic result, and the tools to write one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from ..errors import InputError, Undecided
+from ..numbers import Formula, Label, Value, as_count, as_probability, as_value, require_between
+from ..numbers.arithmetic import Named
+from ..numbers.expressions import embed
+from ..report.formulas import behind
+from ..report.notation import Math, of_expression
+from ..report.steps import Derivation, Step, sentence
+
+Form = sympy.Basic | Math
+
+
+class Worked(Derivation):
+    """A derivation that ends in a formula. It displays like `Value.explain()`.
+
+    `result` is the main formula, `results` holds it and the others found on the way by name, and
+    `symbols` holds their symbols by name.
+
+    >>> from exactlik import derive_epsilon0
+    >>> worked = derive_epsilon0()
+    >>> worked.result, worked.at(alpha0=0.1).exact, worked.at("tau0", alpha0=0.1).exact
+    (1/(2 - alpha0), 10/19, 10/9)
+    """
+
+    def __init__(self, steps: Sequence[Step], chances: Mapping[str, str] | None = None, **results: sympy.Expr) -> None:
+        """`chances` names the symbols that lie between 0 and 1, each with "[" or "]" for an end it may take."""
+        super().__init__(steps)
+        self.results, self.chances = results, dict(chances or {})
+        self.result = next(iter(results.values()))
+        self.symbols = {x.name: x for formula in results.values() for x in sympy.ordered(formula.free_symbols)}
+
+    def at(self, name: str | None = None, /, **numbers: Any) -> Value:
+        """The result (or the one with this name) with numbers for its symbols, as a proved Value."""
+        if name is not None and name not in self.results:
+            raise InputError(f"there is no result {name!r}; there are {', '.join(self.results)}")
+        if unknown := numbers.keys() - self.symbols.keys():
+            raise InputError(f"there is no symbol {min(unknown)!r}; there are {', '.join(self.symbols)}")
+        formula = self.result if name is None else self.results[name]
+        point = {self.symbols[key]: embed(self._checked(key, number)) for key, number in numbers.items()}
+        with sympy.evaluate(False):  # or sympy would multiply out n! at n = 10^9
+            filled = formula.xreplace(point)
+        return as_value(filled.doit() if filled.free_symbols else filled)
+
+    def _checked(self, name: str, number: Any) -> Value:
+        value, symbol = as_value(number, name), self.symbols[name]
+        if name in self.chances:
+            return as_probability(value, name, self.chances[name])
+        if symbol.is_integer and not value.free_symbols:
+            as_count(value, name, least=2 if name == "r" else 1)
+        return require_between(name, value, 0, None) if symbol.is_positive else value
+
+
+def say(template: str, *details: Form, chain: Sequence[Form] = (), relations: Sequence[str] = ()) -> Step:
+    """A sentence with {0}, {1}, ... for formulas, and a chain of formulas."""
+    words = sentence(template, lambda index, _: [_written(details[index])])
+    return Step(words, [_written(form) for form in chain], relations=relations)
+
+
+def _written(form: Form) -> Math:
+    return form if isinstance(form, Math) else of_expression(form)
+
+
+def formula_of(value: Value, names: Mapping[Label, Any]) -> sympy.Expr:
+    """The formula that computes a Value, with the given expression for each ingredient that has one of these labels."""
+    value = behind(value)
+    if isinstance(value, Named):
+        return sympy.S(names[value.label]) if value.label in names else formula_of(value.target, names)
+    if isinstance(value, Formula):
+        return value.on_expressions(*[formula_of(part, names) for part in value.parts])
+    return value.exact
+
+
+def solved(left: sympy.Expr, right: sympy.Expr, unknown: sympy.Symbol) -> sympy.Expr:
+    """The one solution of an equation that is linear once its denominators are cleared."""
+    slope, rest = sympy.Poly(sympy.numer(sympy.together(left - right)), unknown).all_coeffs()
+    return tidy(-rest / slope)
+
+
+def tidy(expression: sympy.Expr) -> sympy.Expr:
+    """Factored, with 1 - a for a - 1, so that each factor is positive where the symbols are chances."""
+    small = dict.fromkeys(expression.free_symbols, sympy.Rational(1, 100))
+    small |= {x: sympy.Integer(10) for x in small if x.is_integer}
+    sign, factors = 1, []
+    for factor in sympy.Mul.make_args(sympy.factor(expression)):
+        base, power = factor.as_base_exp()
+        flip = -1 if power.is_Integer and base.xreplace(small).is_negative else 1
+        sign, factors = sign * flip**power if flip < 0 else sign, [*factors, (flip * base) ** power]
+    return sympy.Mul(sign, *factors)
+
+
+def confirmed(found: sympy.Expr, other: sympy.Expr) -> sympy.Expr:
+    """`found`, once sympy has shown that it is the same as what another route gives."""
+    if sympy.simplify(found - other) != 0:
+        raise Undecided(f"sympy could not show that {found} equals {other}")
+    return found
+
+
+def positive(
+    expression: sympy.Expr, chances: Sequence[sympy.Symbol], least: Mapping[Any, int] | None = None
+) -> sympy.Expr:
+    """The expression tidied, once shown positive for `chances` in (0, 1) and symbols no less than their `least`."""
+    odds = {x: 1 / (1 + sympy.Dummy(positive=True)) for x in chances}
+    odds |= {x: start + sympy.Dummy(nonnegative=True) for x, start in (least or {}).items()}
+    if not sympy.factor(expression.xreplace(odds)).is_positive:
+        raise Undecided(f"sympy could not show that {expression} is positive")
+    return tidy(expression)
+
+
+def derivative_of(name: sympy.Symbol, variable: sympy.Symbol) -> Math:
+    top, bottom = of_expression(name), of_expression(variable)
+    return Math(f"d {top.text} / d {bottom.text}", rf"\frac{{\partial {top.latex}}}{{\partial {bottom.latex}}}")

@@ -1,0 +1,160 @@
+"""Random plans, checked against enumeration in fractions and against mpmath."""
+
+import functools
+import math
+from collections import defaultdict
+from fractions import Fraction
+
+import mpmath
+from sympy import Rational, Symbol, stats
+
+import exactlik as el
+
+BENCHMARKS = [Fraction(3, 2), 2, 3, 4, 6, 8, 9, 16, 32]
+
+
+def random_masses(rng, size, zeros):
+    """Small weights, so that ratios often repeat and land exactly on k."""
+    weights = [rng.choice([0] * zeros + [1, 1, 2, 2, 3, 4, 6, 8]) for _ in range(size)]
+    return [Fraction(w, sum(weights)) for w in weights] if any(weights) else random_masses(rng, size, zeros)
+
+
+def variable(masses):
+    return stats.FiniteRV("x", {i: Rational(mass) for i, mass in enumerate(masses)})
+
+
+def enumerate_chances(one, two, truth, k):
+    """(for H1, weak, for H2) at n = 1, 2, ..., by carrying the exact ratio of every sample."""
+    ratios = {Fraction(1): Fraction(1)}
+    while True:
+        following = defaultdict(Fraction)
+        for ratio, chance in ratios.items():
+            for a, b, mass in zip(one, two, truth):
+                if mass:
+                    following[math.inf if ratio == math.inf or not b else ratio * a / b] += chance * mass
+        ratios = following
+        first = sum(chance for ratio, chance in ratios.items() if ratio >= k)
+        second = sum(chance for ratio, chance in ratios.items() if ratio <= 1 / Fraction(k))
+        yield first, 1 - first - second, second
+
+
+def distinct_masses(rng, size, zeros):
+    one, two = random_masses(rng, size, zeros), random_masses(rng, size, zeros)
+    return (one, two) if one != two else distinct_masses(rng, size, zeros)
+
+
+def close(value, expected):
+    return abs(value.evalf(25) - expected) <= 1e-22 * abs(expected) + mpmath.mpf("1e-45")
+
+
+def exact_mpf(number):
+    return mpmath.mpf(number.numerator) / number.denominator
+
+
+def finite_plan_matches_enumeration(rng):
+    one, two = distinct_masses(rng, rng.randint(2, 5), rng.choice([0, 0, 2]))
+    k, n, under = rng.choice(BENCHMARKS), rng.randint(1, 6), rng.randint(1, 3)
+    truth = (one, two, [mass * bool(a) for mass, a in zip(random_masses(rng, len(one), 0), one)])[under - 1]
+    truth = [mass / sum(truth) for mass in truth]
+    expected = next(c for i, c in enumerate(enumerate_chances(one, two, truth, k), 1) if i == n)
+    found = el.Plan(variable(one), variable(two), k).chances(n, variable(truth) if under == 3 else under)
+    for value, wanted in zip(found, expected):
+        assert float(value) == float(wanted)
+        assert value.exact == Rational(wanted)
+
+
+def sample_size_matches_a_scan(rng):
+    one, two = distinct_masses(rng, rng.choice([2, 2, 2, 3]), rng.choice([0, 0, 1]))
+    if sum(math.sqrt(a * b) for a, b in zip(one, two)) > 0.9:
+        return sample_size_matches_a_scan(rng)  # the scan would be long
+    k, weak = rng.choice(BENCHMARKS), Fraction(rng.randint(2, 10), 16)
+    misleading = rng.choice([None, Fraction(1, 32)])
+    size = el.Plan(variable(one), variable(two), k).sample_size(weak, misleading)
+    scans = zip(range(size.holds_from + 6), *[enumerate_chances(one, two, truth, k) for truth in (one, two)])
+    met = [max(a[1], b[1]) <= weak and max(a[2], b[0]) <= (misleading or 1) for _, a, b in scans]
+    assert met.index(True) + 1 == size.first
+    assert all(met[size.holds_from - 1 :]) and (size.holds_from == 1 or not met[size.holds_from - 2])
+
+
+def count_plan_matches_a_direct_sum(rng):
+    ps = [Fraction(top, 12) for top in rng.sample(range(3, 12), 3)]
+    r, n, k = rng.randint(1, 3), rng.randint(1, 6), rng.choice(BENCHMARKS)
+    make, mass = rng.choice(
+        [
+            (
+                functools.partial(stats.Binomial, "x", r),
+                lambda p, s: math.comb(n * r, s) * p**s * (1 - p) ** (n * r - s),
+            ),
+            (
+                functools.partial(stats.NegativeBinomial, "x", r),
+                lambda p, s: math.comb(n * r + s - 1, s) * p ** (n * r) * (1 - p) ** s,
+            ),
+            (
+                functools.partial(stats.Poisson, "x"),
+                lambda p, s: mpmath.exp(-n * exact_mpf(p)) * exact_mpf((n * p) ** s / math.factorial(s)),
+            ),
+        ]
+    )
+    one, two, truth = (make(Rational(p)) for p in ps)
+    with mpmath.workdps(60):
+        weak = few = 0
+        for s in range(200):  # the ratio is monotone in s, so stop at the far side
+            a, b, chance = (mass(p, s) for p in ps)
+            if not chance:
+                break
+            rising = mass(ps[0], 0) < mass(ps[1], 0)
+            ratio, level = a / b if rising else b / a, Fraction(k) if isinstance(a, Fraction) else float(k)
+            if ratio >= level:
+                break
+            weak, few = (weak + chance, few) if ratio * level > 1 else (weak, few + chance)
+        found = el.Plan(one, two, k).chances(n, truth)
+        weak, few = (exact_mpf(x) if isinstance(x, Fraction) else x for x in (weak, few))
+        assert close(found.weak, weak) and close(found.second if rising else found.first, few)
+        assert close(found.first if rising else found.second, 1 - weak - few)
+
+
+def exponential_plan_matches_mpmath(rng):
+    rates, n, k = rng.sample(range(1, 12), 3), rng.randint(1, 40), rng.choice([2, 8, 32])
+    one, two, truth = (stats.Exponential("x", rate) for rate in rates)
+    with mpmath.workdps(60):
+        a, b, t = map(mpmath.mpf, rates)
+        ends = sorted(max(0, (n * mpmath.log(a / b) + side * mpmath.log(k)) / (a - b)) for side in (-1, 1))
+        tails = [mpmath.gammainc(n, t * end, regularized=True) for end in ends]
+        assert close(el.Plan(one, two, k).weak(n, truth), tails[0] - tails[1])
+
+
+def one_normal_observation_matches_the_roots(rng):
+    means, sds = [rng.randint(-3, 3) for _ in range(3)], [rng.randint(1, 4) for _ in range(3)]
+    if (means[0], sds[0]) == (means[1], sds[1]):
+        means[1] += 1
+    one, two, truth = (stats.Normal("x", mean, sd) for mean, sd in zip(means, sds))
+    with mpmath.workdps(70):
+        (m1, m2, _), (s1, s2, _), k = map(mpmath.mpf, means), map(mpmath.mpf, sds), rng.choice([3, 8])
+        a, b = (1 / s2**2 - 1 / s1**2) / 2, m1 / s1**2 - m2 / s2**2
+        c = mpmath.log(s2 / s1 / k) + (m2**2 / s2**2 - m1**2 / s1**2) / 2
+        cdf = functools.partial(mpmath.ncdf, mu=means[2], sigma=sds[2])
+        if not a:
+            expected = 1 - cdf(-c / b) if b > 0 else cdf(-c / b)
+        else:
+            reach = mpmath.sqrt(max(0, b * b - 4 * a * c)) / abs(2 * a)
+            inside = cdf(-b / (2 * a) + reach) - cdf(-b / (2 * a) - reach)
+            expected = 1 - inside if a > 0 else inside
+        assert close(el.Plan(one, two, k).chances(1, truth).first, expected)
+
+
+def equivalence_follows_the_exponents(rng):
+    theta = Symbol("theta")
+    a, b, c, d = (rng.randint(0, 2) for _ in range(4))
+    first = el.Likelihood(theta**a * (1 - theta) ** b, {theta: (0, 1)})
+    second = el.Likelihood((rng.randint(1, 9) * theta**c * (1 - theta) ** d).expand(), {theta: (0, 1)})
+    assert el.equivalent(first, second) == ((a, b) == (c, d))
+
+
+CHECKS = [
+    finite_plan_matches_enumeration,
+    sample_size_matches_a_scan,
+    count_plan_matches_a_direct_sum,
+    exponential_plan_matches_mpmath,
+    one_normal_observation_matches_the_roots,
+    equivalence_follows_the_exponents,
+]
