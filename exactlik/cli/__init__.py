@@ -41,3 +41,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # else Python complains as it exits
         return _BROKEN_PIPE
+    except OSError as error:  # such as a full disk behind standard output
+        tell(f"error: {error}")
+        return BAD_INPUT

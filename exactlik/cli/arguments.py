@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import functools
+import re
 import textwrap
 from typing import Any
 
@@ -68,14 +69,13 @@ def _test(commands: Any) -> None:
     parser = _command(commands, "test", "weigh one hypothesis by every method, side by side")
     add = parser.add_argument
     add("likelihood", help='a formula such as "theta*(1-theta)^5"')
-    add(
-        "--space",
-        action="append",
-        required=True,
-        help="theta=0..1, mu=-oo..oo, s=(0,5], k={1,2,3} or a+b+c=1",
-    )
+    add("--space", action="append", required=True, help="theta=0..1, mu=-oo..oo, s=(0,5], k={1,2,3} or a+b+c=1")
     add("--hypothesis", required=True, help='such as "theta >= 1/2", "c = e" or "0.4 < theta < 0.6"')
     add("--q", action="append", default=[], help='such as "theta ~ Beta(1/2, 1/2)" (default: uniform)')
+    add("--alpha0", help="the largest level with a guarantee under contamination (default 0.1)")
+    add("--s", default="1", help="the weight of the imprecise beta priors (default 1)")
+    add("--psi", metavar="FORMULA", help='the scale of the bounded derivative model, such as "log(theta)"')
+    add("--c", default="1", help="and its bound on the log prior's derivative (default 1)")
     add("--explain", action="store_true", help="show the derivations too")
     add("--plot", metavar="FILE", help="draw the likelihood (png, pdf or svg)")
     _styles(parser)
@@ -107,12 +107,7 @@ def _verify(commands: Any) -> None:
     add("file", metavar="FILE", help="CSV, TSV, JSON or xlsx; - is standard input")
     add("settings", nargs="*", metavar="NAME=VALUE", help="an input that the file lacks, such as alpha=0.05")
     add("--rtol", default="1e-10", help="the relative error that passes (default 1e-10)")
-    add(
-        "--rounding",
-        choices=("nearest", "outward", "none"),
-        default="nearest",
-        help="which roundings pass too",
-    )
+    add("--rounding", choices=("nearest", "outward", "none"), default="nearest", help="which roundings pass too")
     add("--column", action="append", default=[], metavar="NAME=HEADER", help="a column with another header")
     add("--only", action="append", default=[], metavar="NAME", help="check only this result")
     add("--sheet", metavar="NAME", help="the worksheet, or the list in a JSON file")
@@ -121,17 +116,9 @@ def _verify(commands: Any) -> None:
 
 
 def _vectors(commands: Any) -> None:
-    add = _over_rows(
-        commands, "vectors", "inputs with proved answers, as JSON or CSV, for other test suites", 30
-    ).add_argument
+    add = _over_rows(commands, "vectors", "inputs with proved answers, for other test suites", 30).add_argument
     add("settings", nargs="*", metavar="NAME=VALUE", help="hold an input fixed, such as alternative=two-sided")
-    add(
-        "--count",
-        type=int,
-        default=100,
-        metavar="N",
-        help="ordinary cases, after the hard ones (default 100)",
-    )
+    add("--count", type=int, default=100, metavar="N", help="ordinary cases, after the hard ones (default 100)")
     add("--seed", type=int, default=0, metavar="N", help="for the ordinary cases (default 0)")
     add("--max-n", type=int, metavar="N", help="leave out cases with a larger count")
 
@@ -158,6 +145,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
 def parse(arguments: list[str]) -> argparse.Namespace:
     parser, commands = _parsers()
+    # argparse takes "-1<mu" for an option, unless it has a space.
+    arguments = [f" {each}" if re.match(r"-(?!-).*[<>^*(]", each) else each for each in arguments]
     if arguments and arguments[0] in commands:
         # Settings and options may come in any order, which argparse allows only below the top level.
         return commands[arguments[0]].parse_intermixed_args(arguments[1:], argparse.Namespace(command=arguments[0]))

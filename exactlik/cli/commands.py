@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import textwrap
 from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
-
-import exactlik as el
 
 from ..errors import InputError
 from ..referee.catalogue import CATALOGUE, lookup, quantities
@@ -90,23 +87,21 @@ def run_verify(options: Namespace) -> int:
     if format == "text":
         emit(options, found.summary(None) if options.all else found.summary())
     else:
-        emit_table(options, format, found.table(), [found.headline(), *found.problems(), *found.notes])
+        emit_table(options, format, found.table(), [found.headline(), *found.problems(verdict="wrong"), *found.notes])
     if found.counts["invalid"]:
-        tell(f"error: {found.problems(1, 'invalid')[0]}")
+        for problem in found.problems(verdict="invalid"):
+            tell(f"error: {problem}")
         return BAD_INPUT
     return WRONG if found.counts["wrong"] else UNDECIDED if found.counts["undecided"] else SUCCESS
 
 
 def run_vectors(options: Namespace) -> int:
     format, quantity = chosen_format(options, "json"), lookup(options.quantity)
-    fixed = quantity.named(_pairs(options.settings, "alpha=0.05"))
-    found = el.vectors(
-        quantity.name,
-        count=options.count,
-        seed=options.seed,
-        max_n=options.max_n,
-        **_running(options),
-        **fixed,
+    from ..referee import vectors
+
+    fixed = _pairs(options.settings, "alpha=0.05")
+    found = vectors(
+        quantity.name, fixed, count=options.count, seed=options.seed, max_n=options.max_n, **_running(options)
     )
     emit_table(options, format, found)
     return status_of(found.errors)
@@ -121,10 +116,6 @@ def run_list(options: Namespace) -> int:
         emit(options, f"{quantity.name}: {quantity.meaning}\n\n{listing.text()}")
     else:
         width = max(map(len, CATALOGUE)) + 2
-        entry = "{quantity:{width}}{meaning}\n{columns}"
-        columns = [textwrap.indent(f"{row['inputs']} -> {row['results']}", "    ") for row in listing.rows]
-        emit(
-            options,
-            "\n".join(entry.format(**row, width=width, columns=c) for row, c in zip(listing.rows, columns)),
-        )
+        entry = "{quantity:{width}}{meaning}\n    {inputs} -> {results}"
+        emit(options, "\n".join(entry.format(**row, width=width) for row in listing))
     return SUCCESS

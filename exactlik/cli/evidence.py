@@ -17,9 +17,11 @@ from ..numbers import as_count
 from ..numbers.formatting import expression_text
 from ..numbers.precision import at_most
 from ..referee.cells import Style, absent
+from ..referee.computations import evidence_chances
 from ..referee.grids import typed_values
 from ..report.table_files import write_whole
 from ..report.tables import Numeral, Table, numeral_or_label
+from ..spaces.measures import BLIND_CHOICE
 from .formulas import Formula
 from .models import parameters_of, read_distribution, read_q, read_space
 from .output import check_destination, chosen_format, emit, emit_table, status_of
@@ -60,7 +62,9 @@ def weigh(options: Namespace) -> int:
     parameters = parameters_of(space := read_space(options.space))
     L = el.Likelihood(Formula(options.likelihood, "the likelihood", parameters).expression(), space)
     A = Formula(options.hypothesis, "the hypothesis", parameters).condition()
-    methods = el.compare(L, A, read_q(options.q, parameters))
+    psi = options.psi and Formula(options.psi, "psi", parameters).expression()
+    q = read_q(options.q, parameters)
+    methods = el.compare(L, A, q, alpha0=options.alpha0, s=options.s, psi=psi, c=options.c)
     notes = [f"{method} is left out: {reason}" for method, reason in methods.omitted.items()]
     if not methods.rows:
         raise InputError(f"no method applies. {' '.join(notes)}")
@@ -76,13 +80,12 @@ def weigh(options: Namespace) -> int:
             row |= {"explanation": "\n\n".join(text for _, text in derived)} if options.explain else {}
         rows.append(row if format == "text" else row | {"guarantee": method.guarantee})
     if format == "text":
-        heading = _wrapped([str(L), f"Hypothesis: {options.hypothesis}"])
-        promises = _wrapped([*[f"{method.method}: {method.guarantee}" for method in methods.rows], *notes])
-        sections = [f"{title}\n{'=' * len(title)}\n{text}" for title, text in steps]
-        emit(
-            options,
-            "\n\n".join([heading, Table(rows).text(), *_exact_forms(methods, rows), promises, *sections]),
+        heading = _wrapped([str(L), f"Hypothesis: {options.hypothesis.strip()}", *[f"Q: {q}" for q in options.q]])
+        promises = _wrapped(
+            [*[f"{method.method}: {method.guarantee}" for method in methods.rows], *notes, BLIND_CHOICE]
         )
+        sections = [f"{title}\n{'=' * len(title)}\n{text}" for title, text in steps]
+        emit(options, "\n\n".join([heading, Table(rows).text(), *_exact_forms(methods, rows), promises, *sections]))
     else:
         heading = {"markdown": "## {}", "latex": r"\subsection*{{{}}}"}.get(format, "")
         sections = [f"{heading.format(title)}\n\n{text}" for title, text in steps if heading]
@@ -119,7 +122,8 @@ def plan(options: Namespace) -> int:
     if options.weak or options.misleading or not sizes:
         weak = options.weak or "0.05"
         found = study.sample_size(weak, options.misleading)
-        sizes += [(found.first, "first"), (found.holds_from, "holds_from")]
+        both = [(found.first, "first"), (found.holds_from, "holds_from")]
+        sizes += [(found.first, "first, holds_from")] if found.first == found.holds_from else both
         bounds = f"weak <= {weak}" + (f" and misleading <= {options.misleading}" if options.misleading else "")
         remarks.append(f"For {bounds} under both hypotheses, {found}.")
     third = options.under not in (None, "1", "2")
@@ -127,13 +131,10 @@ def plan(options: Namespace) -> int:
     rows, errors = [], []
     for n, role in sizes:
         for truth in truths:
-            names = ("weak", "favours_1", "favours_2") if third else ("weak", "misleading", "strong")
             try:
-                first, weak_chance, second = study.chances(n, truth)
-                order = (second, first) if not third and truth == 1 else (first, second)
-                cells, error = style.cells(dict(zip(names, (weak_chance, *order))))
+                cells, error = style.cells(evidence_chances(study, n, truth))
             except el.Undecided as undecided:
-                cells, error = dict.fromkeys(names, absent(undecided)), undecided
+                cells, error = {"weak": absent(undecided)}, undecided
             errors += [error] if error else []
             rows.append(
                 {"n": n, "under": options.under if third else truth, **cells} | ({"size": role} if role else {})

@@ -13,7 +13,7 @@ import exactlik as el
 
 from ..errors import InputError
 from ..referee.grids import typed_values
-from .formulas import NAME, Formula, chain
+from .formulas import FUNCTIONS, NAME, Formula, chain
 
 MAX_TRIALS = 100_000
 # sympy.stats families, with their parameters in sympy's order.
@@ -151,6 +151,9 @@ def _q(formula: Formula) -> Any:
         return None
     if (single := _measure(formula, formula.root)) is not None:
         return single
+    called = formula.word(formula.root.func) if isinstance(formula.root, ast.Call) else None
+    if called and called.lower() not in FUNCTIONS:
+        raise formula.error(f"has the unknown family {called!r:.40}; it may be {', '.join(FAMILIES)} or Dirichlet")
     terms = [term for term, _ in chain(formula.root, ast.Add)]
     weighted = [term for term in terms if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult)]
     parts = [_measure(formula, term.right) for term in weighted]

@@ -30,12 +30,7 @@ def check_destination(path: str | None) -> None:
 
 def chosen_format(options: Namespace, default: str = "text") -> str:
     check_destination(options.output)
-    if options.format is None and Path(options.output or "").suffix.lower() in (
-        ".xlsx",
-        ".xls",
-        ".tsv",
-        ".html",
-    ):
+    if options.format is None and Path(options.output or "").suffix.lower() in (".xlsx", ".xls", ".tsv", ".html"):
         raise InputError(f"cannot write the format that {options.output} implies; use .csv, .json, .md or .tex")
     return str(options.format or format_of(options.output or "") or default)
 

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from random import Random
 
 from ..errors import InputError
-from .registry import MAX_COUNT, HardCase, Inputs, Quantity
-
-MAX_CASES = 1_000_000
+from .registry import MAX_COUNT, MAX_ROWS, HardCase, Inputs, Quantity
 
 
 def completed(quantity: Quantity, given: Inputs, rng: Random) -> Inputs:
@@ -29,24 +27,27 @@ def size_of(quantity: Quantity, inputs: Inputs) -> int:
     return max([inputs[column.name] for column in quantity.inputs if column.is_whole], default=0)
 
 
-def generated(quantity: Quantity, count: int, seed: int, max_n: int | None, fixed: Inputs) -> Iterator[HardCase]:
+def generated(quantity: Quantity, count: int, seed: int, max_n: int | None, fixed: Inputs) -> list[HardCase]:
     """Every hard case and `count` ordinary ones, less repeats and those with a count above `max_n`."""
-    if type(count) is not int or not 0 <= count <= MAX_CASES:
-        raise InputError(f"count must be a whole number from 0 to {MAX_CASES}, not {count!r}")
+    if type(count) is not int or not 0 <= count <= MAX_ROWS:
+        raise InputError(f"count must be a whole number from 0 to {MAX_ROWS:,}, not {count!r}")
     if max_n is not None and not (isinstance(max_n, int | float) and max_n >= 1):
         raise InputError(f"max_n must be a number of at least 1, not {max_n!r}")
-    rng, seen = Random(f"{quantity.name} {seed}"), set()
+    rng = Random(f"{quantity.name} {seed}")
+    found: dict[tuple[object, ...], HardCase] = {}
     extremes = [(why, {column.name: value}) for column in quantity.inputs for why, value in column.hard]
     hard = [*quantity.hard, *extremes]
     for column in quantity.inputs:
-        if column.choices:  # a hard case is hard in only some directions, so try each
+        if column.choices and column.name not in fixed:  # a hard case is hard in only some directions, so try each
             hard = [(why, {column.name: choice} | given) for why, given in hard for choice in column.choices]
     for why, given in [*hard, *[("ordinary", {})] * count]:
         inputs = completed(quantity, given | fixed, rng)
-        fits = size_of(quantity, inputs) <= (max_n or MAX_COUNT) and not quantity.conflict(inputs)
-        if fits and (key := tuple(inputs.values())) not in seen:
-            seen.add(key)
-            yield why, inputs
+        if size_of(quantity, inputs) <= (max_n or MAX_COUNT) and not quantity.conflict(inputs):
+            changed = any(fixed.get(name, value) != value for name, value in given.items())
+            found.setdefault(tuple(inputs.values()), ("ordinary" if changed else why, inputs))
+    if not found:
+        raise InputError("no case fits the fixed inputs and the largest count allowed")
+    return list(found.values())
 
 
 def smaller(quantity: Quantity, inputs: Inputs, fixed: Inputs) -> Iterator[Inputs]:

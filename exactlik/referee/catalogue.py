@@ -17,7 +17,8 @@ from .columns import (
     BOUNDS,
     CELLS,
     CHANCES,
-    COUNT,
+    ERROR_RATES,
+    EVENTS,
     EVIDENCE,
     EXPOSURE,
     FAILURES,
@@ -59,6 +60,7 @@ from .hard import (
     HARD_PLANS,
     HARD_POISSON,
     HARD_TABLES,
+    HARD_TESTS,
     HARD_WAITING,
     TIED_PLANS,
 )
@@ -103,7 +105,7 @@ class _Data(NamedTuple):
 _DATA = [
     _Data("binomial", (X, N), HARD_BINOMIAL, (P, SIDE), (Q_A, Q_B), CHANCES),
     _Data("two-arm", ARMS, HARD_ARMS, (ARM_SIDE,)),
-    _Data("poisson", (COUNT, EXPOSURE), HARD_POISSON, (RATE, SIDE), (Q_RATE,), RATES),
+    _Data("poisson", (EVENTS, EXPOSURE), HARD_POISSON, (RATE, SIDE), (Q_RATE,), RATES),
     _Data("normal", (MEAN, SD, OBSERVATIONS), HARD_NORMAL, (MU, SIDE), (Q_MEAN, Q_SD), MEANS),
 ]
 
@@ -153,6 +155,9 @@ def _plans() -> Iterator[Quantity]:
         )
         meaning = "sample size for strong evidence"
         yield Quantity(f"sample-size-{name}", meaning, (*inputs, *TARGETS, K), SIZES, ("sample_size", *model))
+        tested = (*inputs, OBSERVATIONS, ALPHA._replace(meaning="the most that the test's size may be"))
+        meaning = "error rates of the Neyman-Pearson test"
+        yield Quantity(f"error-rates-{name}", meaning, tested, ERROR_RATES, ("error_rates", *model), HARD_TESTS)
 
 
 CATALOGUE = {q.name: q for q in (*_OWN, *_on_likelihoods(), *_plans())}

@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from ..errors import ExactlikError, InputError, Undecided
+from ..errors import InputError, Undecided
+from ..report.tables import Numeral
 from .calling import Caller
 from .cases import generated, size_of, smaller
 from .catalogue import lookup
@@ -22,15 +23,12 @@ from .sweeps import read_inputs
 from .verdicts import INVALID, UNDECIDED, WRONG, Check, Rules, judge_row
 from .work import each
 
-# What a numerical function raises when it fails on its input. Anything else is a fault in the set-up.
-_FAILURES = (ArithmeticError, ValueError, TypeError, LookupError, RuntimeError, AssertionError, MemoryError,
-             Warning, ExactlikError)  # fmt: skip
 _SHRINKING_CALLS, _SHRINKING_SECONDS = 400, 5
 
 
 def _read_cell(quantity: Quantity, name: str, header: str, text: str, mark: str | None) -> Any:
     """An input's exact value, or a result's claim."""
-    column = quantity.column(name)
+    column, mark = quantity.column(name), "." if isinstance(text, Numeral) else mark
     if re.search(r"(?<![\d\s])\s*%", header) and text and not text.endswith("%") and not is_not_a_number(text):
         text += "%"  # the header says that the column is in percent
     if not isinstance(column, Input):
@@ -39,7 +37,7 @@ def _read_cell(quantity: Quantity, name: str, header: str, text: str, mark: str 
         return column.read(text)
     if is_not_a_number(text):
         raise InputError(f"the input is {text or 'empty'}, where a number is needed")
-    number = column.read(plain_number(text, mark, column.is_whole))
+    number = column.read(plain_number(text, mark))
     return 1 - number if quantity.complemented(header) else number
 
 
@@ -56,11 +54,7 @@ def _judge_record(
     if record.damage or faults:
         return Row(record.number, shown, faults or [Check("", "", INVALID, record.damage or "")])
     claims = {column: claim for column, claim in read.items() if isinstance(claim, Claim)}
-    return Row(
-        record.number,
-        shown,
-        judge_row(quantity, read, claims, rules, functools.partial(read_inputs, quantity)),
-    )
+    return Row(record.number, shown, judge_row(quantity, read, claims, rules, functools.partial(read_inputs, quantity)))
 
 
 def doubles(quantity: Quantity, given: Mapping[str, Any]) -> Inputs:
@@ -70,6 +64,8 @@ def doubles(quantity: Quantity, given: Mapping[str, Any]) -> Inputs:
         column = quantity.input(name)
         read = column.read(exact_double(value) if isinstance(value, float) and value == value else value)
         found[name] = read if column.is_whole or column.choices else float(read)
+        if isinstance(found[name], float):
+            column.read(exact_double(found[name]))  # rounding may have taken it out of range
     return found
 
 
@@ -82,7 +78,7 @@ def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
 
     try:
         returned, crash = caller.call(inputs), None
-    except _FAILURES as error:
+    except Exception as error:  # whatever the function raises is its failure on this input
         returned, crash = None, f"it raised {type(error).__name__}: {error}"
     checks = judge_row(quantity, inputs, caller.claims(returned), rules, as_received)
     if crash:
@@ -117,7 +113,11 @@ def _own_cases(quantity: Quantity, cases: Iterable[Any], fixed: Inputs) -> list[
         if clash := given.keys() & fixed.keys():
             raise InputError(f"a case sets {', '.join(clash)}, which is fixed or is not taken by the function")
         inputs = {column.name: (fixed | given).get(column.name, column.default) for column in quantity.inputs}
+        if missing := [name for name, value in inputs.items() if value is None]:
+            raise InputError(f"the case {case!r:.60} lacks {', '.join(missing)}")
         found.append(("given", doubles(quantity, inputs)))
+    if not found:
+        raise InputError("cases is empty")
     return found
 
 
@@ -168,10 +168,8 @@ def verify(
         if missing := [name for name, default in unused.items() if default is None]:
             raise InputError(f"the function does not take {', '.join(missing)}; fix it, as in {missing[0]}=...")
         held = doubles(chosen, unused | given)
-        todo = list(generated(chosen, count, seed, max_n, held)) if cases is None else _own_cases(chosen, cases, held)
-        if not todo:
-            raise InputError("there are no cases to run")
-        rows = list(each(functools.partial(_judge_call, caller, rules), todo, None, 1, progress))
+        todo = generated(chosen, count, seed, max_n, held) if cases is None else _own_cases(chosen, cases, held)
+        rows = list(each(functools.partial(_judge_call, caller, rules), todo, executor, jobs, progress))
         notes = [f"The function does not take {name}, so {name} = {unused[name]} was used." for name in unused]
         return Verification(chosen.name, rows, notes, _smallest(caller, rules, rows, held))
     if not isinstance(source, str | os.PathLike):

@@ -22,6 +22,7 @@ _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d{mark}]
 _SPACED_GROUP = re.compile(r"(?<=\d)[ _'\u00a0\u2009\u202f\u2019](?=\d{3}(?!\d))")
 _TIMES_TEN = re.compile(r"(?<=[\d.])(?:d|\s*[x\u00d7*]\s*10\^|\*\^)\{?([-+]?\d+)\}?$")
 _SYMBOLS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{INFINITY}": "inf", "\u2264": "<", "\u2265": ">"})
+_SYMBOLS |= {full_width: chr(full_width - 0xFEE0) for full_width in range(0xFF01, 0xFF5F)}
 
 
 class Claim(NamedTuple):
@@ -51,7 +52,7 @@ def decimal_mark(text: str, whole: bool) -> str | None:
     return {".": ",", ",": "."}[marks[0]] if only_groups else marks[-1]
 
 
-def plain_number(text: str, mark: str | None, whole: bool = False) -> str:
+def plain_number(text: str, mark: str | None) -> str:
     """The number with a decimal point, no grouping and an `e` exponent. Never guesses at 1,234 or 1.234.
 
     >>> [plain_number(text, ",") for text in ("0,05", "10.089", "1 000", "2,5%", "1,5D-3")]
@@ -61,10 +62,8 @@ def plain_number(text: str, mark: str | None, whole: bool = False) -> str:
     if percent := text.endswith("%"):
         text = text[:-1].rstrip()
     if _EITHER_MARK.fullmatch(text):
-        if whole and not text.endswith("000"):
-            return text[:-4] + text[-3:]
         if mark is None:
-            raise InputError(f"{text} could be a decimal or have a thousands separator; give --decimal")
+            raise InputError(f"{text} could be a decimal or have a thousands separator; give --decimal . or ,")
         text = text if mark in text else text[:-4] + text[-3:]
     else:
         for separator, grouped in _GROUPED.items():

@@ -31,7 +31,7 @@ def _near_proportion(rng: Random, drawn: Inputs) -> float:
 
 
 def _near_rate(rng: Random, drawn: Inputs) -> float:
-    root = math.sqrt(drawn["count"] + 4) + rng.uniform(-1.9, 1.9)
+    root = math.sqrt(drawn["x"] + 4) + rng.uniform(-1.9, 1.9)
     return float(f"{root * root / drawn['exposure']:.6g}")
 
 
@@ -75,7 +75,7 @@ CELLS = tuple(
 )
 SUCCESSES = Input("successes", "the successes at which sampling stopped", "size", _size, None, ("r", "x"))
 FAILURES = Input("failures", "the failures before then", "count", _size, None, ("y",))
-COUNT = Input("count", "events", "count", _size, None, ("x", "events"))
+EVENTS = Input("x", "events", "count", _size, None, ("count", "events"))
 EXPOSURE = Input("exposure", "the time or size observed", "positive", _one_of(1, 2.5, 10, 100), "1", ("t", "time"))
 MEAN = Input("mean", "the sample mean", "real", lambda rng, _: rng.randint(-500, 500) / 100, None, ("xbar", "x"))
 SD = Input("sd", "the known sd of one observation", "positive", _one_of(0.5, 1, 2, 3), "1", ("sigma",))
@@ -84,15 +84,8 @@ OBSERVATIONS = N._replace(meaning="observations")
 _NULL = ("p0", "theta0", "theta", "prop", "prob", "null")
 P = Input("p", "the chance of success in the hypothesis", "probability", _near_proportion, None, _NULL,
           ((FAR, 1e-12), (FAR, 1 - 2**-30)))  # fmt: skip
-RATE = Input(
-    "rate",
-    "the rate in the hypothesis",
-    "positive",
-    _near_rate,
-    None,
-    ("rate0", "mu", "lambda"),
-    ((FAR, 1e4),),
-)
+RATE = Input("rate", "the rate in the hypothesis", "positive", _near_rate, None, ("rate0", "mu", "lambda"),
+             ((FAR, 1e4),))  # fmt: skip
 MU = Input("mu", "the mean in the hypothesis", "real", _near_mean, None, ("mu0",), ((FAR, 40), (FAR, -1000)))
 Q_RATE = Input("q_mean", "the mean of Q, which is exponential", "positive", _one_of(1, 10, 100))
 Q_MEAN = Input("q_mean", "the mean of Q, which is normal", "real", _one_of(0, 0, 1), "0")
@@ -171,6 +164,10 @@ EVIDENCE = (
     Result("weak", "the chance of weak evidence", ("w",)),
     Result("misleading", "the chance of strong evidence for the false hypothesis", ("m",)),
     Result("strong", "the chance of strong evidence for the true hypothesis"),
+)
+ERROR_RATES = (
+    Result("size", "the chance of choosing the second hypothesis when the first is true", ("type1", "typei")),
+    Result("beta", "the chance of choosing the first when the second is true", ("type2", "typeii")),
 )
 SIZES = (
     Result("first", "the smallest n that meets the bounds", ("n", "samplesize")),

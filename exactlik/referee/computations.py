@@ -117,8 +117,8 @@ class _TwoArm(_Study):
 class _Poisson(_Study):
     point, psi = "rate", sympy.log(THETA, evaluate=False)
 
-    def __init__(self, count: int, exposure: Value, **others: Any) -> None:
-        self.L, self.given = Likelihood.poisson(count, exposure, THETA), others
+    def __init__(self, x: int, exposure: Value, **others: Any) -> None:
+        self.L, self.given = Likelihood.poisson(x, exposure, THETA), others
 
     @property
     def q(self) -> Any:
@@ -173,12 +173,24 @@ def _plan(family: str, point: str, inputs: dict[str, Any]) -> Plan:
         names = ("trials", f"{point}{which}", "sd")  # in sympy's order; a family has some of them
         return _variable(family, *[inputs[name] for name in names if name in inputs])
 
-    return Plan(hypothesis(1), hypothesis(2), inputs["k"])
+    return Plan(hypothesis(1), hypothesis(2), inputs.get("k", 8))
 
 
-def plan(family: str, point: str, /, n: int, under: str, **inputs: Any) -> tuple[Value, Value, Value]:
-    first, weak, second = _plan(family, point, inputs).chances(n, int(under))
-    return (weak, second, first) if under == "1" else (weak, first, second)
+def evidence_chances(study: Plan, n: int, under: Any) -> dict[str, Value]:
+    """Strong evidence is named by its truth under H1 or H2, and by what it favours under a third distribution."""
+    first, weak, second = study.chances(n, under)
+    if not isinstance(under, int):
+        return {"weak": weak, "favours_1": first, "favours_2": second}
+    misleading, strong = (second, first) if under == 1 else (first, second)
+    return {"weak": weak, "misleading": misleading, "strong": strong}
+
+
+def plan(family: str, point: str, /, n: int, under: str, **inputs: Any) -> tuple[Value, ...]:
+    return tuple(evidence_chances(_plan(family, point, inputs), n, int(under)).values())
+
+
+def error_rates(family: str, point: str, /, n: int, alpha: Value, **inputs: Any) -> Pair:
+    return _plan(family, point, inputs).error_rates(n, alpha)
 
 
 def sample_size(family: str, point: str, /, weak: Value, misleading: Value, **inputs: Any) -> tuple[int, int]:

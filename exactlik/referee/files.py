@@ -12,25 +12,30 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from ..report.tables import Numeral
+from .registry import VECTORS_FORMAT, check_vectors_version
 
 MAX_BYTES = 200_000_000
-MAX_ROWS = 1_000_000
-Line = tuple[int, list[str]]  # a row's number as its user sees it, and its cells
+# A row's number as its user sees it, and its cells. One that the format stores as a number is a `Numeral`.
+Line = tuple[int, list[str]]
 _DELIMITERS = ",;\t| "
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+_DAMAGE = (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, OSError, ValueError, TypeError, EOFError,
+           AttributeError, RuntimeError)  # fmt: skip
+_FIXED_PLACES = re.compile(r"[#,0]+\.(0{1,30})(%|E[-+]0+)?")
 
 
 class Sheet(NamedTuple):
-    """One way to read the file as a grid. `mark` is the decimal mark, where the format fixes it."""
+    """One way to read the file as a grid. `delimiter` is set where the rows are split from lines of text."""
 
     name: str
     lines: Callable[[], Iterator[Line]]
-    mark: str | None = None
-    is_text: bool = False  # whether the rows are split from lines, so that a wrong length means damage
+    delimiter: str | None = None
 
 
 def sheets(path: str | os.PathLike[str]) -> list[Sheet]:
@@ -49,13 +54,14 @@ def sheets(path: str | os.PathLike[str]) -> list[Sheet]:
 
     # Its test for garbled text is off: columns of digits and punctuation can trip it.
     decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
-    if decoded is None or "\0" in (text := str(decoded).lstrip("\ufeff")):
+    if decoded is None:
         raise InputError(f"{path} is not a CSV, TSV, JSON or xlsx file")
+    text = str(decoded).lstrip("\ufeff").replace("\0", "")
     if not text.strip():
         raise InputError(f"{path} is empty")
     if Path(path).suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\{\s*"|\[\s*[\[{])', text):
         return _json_sheets(text)
-    return [Sheet("", _splitter(text, delimiter), is_text=True) for delimiter in _DELIMITERS]
+    return [Sheet("", _splitter(text, delimiter), delimiter) for delimiter in _DELIMITERS]
 
 
 def _check_size(size: int) -> None:
@@ -85,17 +91,6 @@ def _splitter(text: str, delimiter: str) -> Callable[[], Iterator[Line]]:
 def _worksheets(content: bytes) -> list[Sheet]:
     import openpyxl
 
-    damage = (
-        zipfile.BadZipFile,
-        zlib.error,
-        KeyError,
-        IndexError,
-        SyntaxError,
-        OSError,
-        ValueError,
-        TypeError,
-        EOFError,
-    )
     try:
         _check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it skips
@@ -103,16 +98,27 @@ def _worksheets(content: bytes) -> list[Sheet]:
             grids = {}
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some writers record too small a size
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                grids[sheet.title] = [(number, list(map(_text, row))) for number, row in rows if row]
-    except damage as error:
+                rows = enumerate(sheet.iter_rows(), 1)
+                grids[sheet.title] = [(number, list(map(_cell_text, row))) for number, row in rows if row]
+    except _DAMAGE as error:
         raise InputError(f"cannot read the file as xlsx: {error}") from None
-    return [Sheet(name, lines.__iter__, ".") for name, lines in grids.items()]
+    return [Sheet(name, lines.__iter__) for name, lines in grids.items()]
+
+
+def _cell_text(cell: Any) -> str:
+    """A spreadsheet's number is a double: its shortest decimal, with any further zeros that its format shows."""
+    if type(cell.value) not in (int, float):
+        return _text(cell.value)
+    text = repr(cell.value)
+    if match := _FIXED_PLACES.fullmatch(cell.number_format or ""):
+        places, kind = len(match[1]), match[2] or ""
+        shown = format(Decimal(text), f".{places}e" if "E" in kind else f".{places + 2 * len(kind)}f")
+        text = shown if Decimal(shown) == Decimal(text) else text
+    return Numeral(text)
 
 
 def _text(cell: Any) -> str:
-    """A spreadsheet's numbers are doubles, and each means the shortest decimal that prints as it."""
-    return "" if cell is None else str(cell).strip()
+    return cell if isinstance(cell, Numeral) else "" if cell is None else str(cell).strip()
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -123,7 +129,9 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _json_sheets(text: str) -> list[Sheet]:
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_unique_keys)
+    decoder = json.JSONDecoder(
+        parse_float=Numeral, parse_int=Numeral, parse_constant=str, object_pairs_hook=_unique_keys
+    )
     documents, end, word = [], 0, re.compile(r"\S")
     try:
         while start := word.search(text, end):  # one document, or one on each line
@@ -134,7 +142,7 @@ def _json_sheets(text: str) -> list[Sheet]:
         raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply") from None
-    return [Sheet(name, lines.__iter__, ".") for name, lines in grids.items()]
+    return [Sheet(name, lines.__iter__) for name, lines in grids.items()]
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
@@ -161,8 +169,8 @@ def _grids(held: Any, name: str) -> Iterator[tuple[str, list[Line]]]:
         header = list(dict.fromkeys(key for record in records for key in record))
         yield name, _numbered(header, ([record.get(key) for key in header] for record in records))
     elif isinstance(held, dict):
-        if held.get("format") == "exactlik-vectors" and held.get("version") != "1":
-            raise InputError(f"these vectors have version {held.get('version')}; this exactlik reads version 1")
+        if held.get("format") == VECTORS_FORMAT:
+            check_vectors_version(held.get("version"))
         parts = list(held.values())
         if isinstance(held.get("columns"), list) and isinstance(held.get("data"), list):
             yield from _grids([held["columns"], *held["data"]], name)

@@ -12,8 +12,8 @@ from flint import fmpq
 from ..errors import InputError
 from ..numbers import Exact, as_value
 from .cells import given_number
+from .registry import MAX_ROWS
 
-MAX_ROWS = 1_000_000
 _RANGE = re.compile(r"(.+?)\.\.([^.:][^:]*)(?::(.+))?")
 
 

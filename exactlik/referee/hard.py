@@ -43,9 +43,10 @@ HARD_ARMS = _cases("x1 n1 x2 n2", {
     HUGE: [(4000, 10**4, 4100, 10**4), (3, 10**5, 12, 10**5)],
     TIE: [(5, 10, 5, 10), (1, 3, 2, 6)],
 })  # fmt: skip
-HARD_POISSON = _cases("count exposure", {ZERO: [(0, 1), (0, 1e6)], FAR: [(1, 1e4)], HUGE: [(10**6, 1e4), (10**9, 1e7)]})
+HARD_POISSON = _cases("x exposure", {ZERO: [(0, 1), (0, 1e6)], FAR: [(1, 1e4)], HUGE: [(10**6, 1e4), (10**9, 1e7)]})
 HARD_NORMAL = _cases("mean sd n", {FAR: [(30, 1, 1), (0.5, 2**-10, 4)], HUGE: [(0.25, 1, 10**6), (0, 1, 10**9)]})
 HARD_PLANS = _cases("n", {"one observation": [(1,)], FAR: [(5000,)], HUGE: [(10**6,)]})
+HARD_TESTS = _cases("n", {"one observation": [(1,)], FAR: [(1000,)]})
 TIED_PLANS = _cases(
     "p1 p2 k n", {TIE: [(0.25, 0.75, 9, 4), (0.25, 0.75, 27, 5), (0.25, 0.5, 8, 3), (0.25, 0.75, 243, 45)]}
 )

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from ..errors import InputError
-from .claims import decimal_mark
-from .files import MAX_ROWS, Line, Sheet, sheets
-from .registry import Inputs, Quantity, simplified
+from ..report.tables import Numeral
+from .claims import decimal_mark, plain_number
+from .files import Line, Sheet, sheets
+from .registry import MAX_ROWS, VECTORS_FORMAT, Inputs, Quantity, check_vectors_version, simplified
 
 _LINES_BEFORE_HEADER = 200
+_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 class Record(NamedTuple):
@@ -23,6 +25,7 @@ class Record(NamedTuple):
     number: int
     cells: dict[str, str]
     damage: str | None = None
+    says_total: bool = False
 
 
 class Layout(NamedTuple):
@@ -68,7 +71,7 @@ def _header(quantity: Quantity, found: Sequence[Sheet], renamed: Mapping[str, st
         raise InputError(f"no row of the file is a header for {quantity.name}, whose columns are {names}")
     results = {result.name for result in quantity.results}
     rivals = [row.sheet.name for row in candidates if len(row.places) > 1 and results & row.places.keys()]
-    if len(rivals) > 1 and not best.sheet.is_text:
+    if len(rivals) > 1 and not best.sheet.delimiter:
         raise InputError(f"the file has several tables, {', '.join(map(repr, rivals))}; choose one with --sheet")
     for name, places in best.places.items():
         if len(places) > 1:
@@ -105,7 +108,9 @@ def _body(header: _Header) -> Iterator[Line]:
     """The rows under the header, without blank rows, comments, rules and repeats of the header."""
     for number, cells in header.sheet.lines():
         joined = "".join(cells)
-        comment = header.sheet.is_text and re.match(r"#(?![A-Z/0]+[!?]?$|\d+$)", cells[0] if cells else "")
+        # A full row is never a comment, as its label may start with "#".
+        is_short = joined in cells or (header.sheet.delimiter and len(cells) < len(header.cells))
+        comment = joined.startswith("#") and is_short
         if number > header.number and joined.strip("-=:_` ") and not comment and cells != header.cells:
             yield number, cells
 
@@ -128,11 +133,38 @@ def _records(header: _Header, places: Mapping[str, int], shift: int) -> Iterator
         width -= 1
     for number, cells in _body(header):
         extra = any(cells[len(header.cells) + shift :])
-        if header.sheet.is_text and (extra or len(cells) <= max(places.values()) + shift):
+        if cells[0] == VECTORS_FORMAT:
+            check_vectors_version("".join(cells[1:2]))
+        if header.sheet.delimiter and (extra or len(cells) <= max(places.values()) + shift):
             hint = "; a decimal comma needs quotes, or semicolons between cells" if extra else ""
             yield Record(number, {}, f"it has {len(cells)} cells where the header has {width}{hint}")
         else:
-            yield Record(number, {name: "".join(cells[at + shift : at + shift + 1]) for name, at in places.items()})
+            known = {name: cells[at + shift] if at + shift < len(cells) else "" for name, at in places.items()}
+            yield Record(number, known, says_total=any(cell.strip(":").casefold() in _TOTALS for cell in cells))
+
+
+def _mark(quantity: Quantity, records: Sequence[Record], delimiter: str | None) -> str | None:
+    """The decimal mark of the cells that are text, unless they leave it open or disagree."""
+    counts = {column.name for column in quantity.inputs if column.is_whole}
+    cells = [cell for record in records for cell in record.cells.items() if not isinstance(cell[1], Numeral)]
+    marks = {decimal_mark(text, name in counts) for name, text in cells} - {None}
+    if not marks and delimiter in (",", None) and not any("," in text for _, text in cells):
+        return "."
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _ends_with_totals(quantity: Quantity, records: Sequence[Record], mark: str | None) -> bool:
+    """Whether the last row only adds up the others. One that pools their data has results of its own to check."""
+    *above, last = records
+
+    def is_sum(name: str) -> bool:
+        *parts, whole = (float(plain_number(record.cells.get(name, ""), mark or ".")) for record in records)
+        return math.isclose(sum(parts), whole, rel_tol=1e-3)
+
+    filled = [result.name for result in quantity.results if last.cells.get(result.name, "").strip("-")]
+    with suppress(ValueError):
+        return last.says_total and len(above) > 1 and all(map(is_sum, filled))
+    return False
 
 
 def read_layout(
@@ -155,7 +187,7 @@ def read_layout(
     notes = _check_columns(quantity, header, fixed, only)
     unwanted = {result.name for result in quantity.results if only and result.name not in only}
     places = {name: at for name, (at,) in header.places.items() if name not in unwanted}
-    shift = int(header.sheet.is_text and _has_row_names(header))
+    shift = int(bool(header.sheet.delimiter) and _has_row_names(header))
     notes += ["The first cell of each row has no header, and was taken as the row's name."] * shift
     records = list(islice(_records(header, places, shift), MAX_ROWS + 1))
     if not 0 < len(records) <= MAX_ROWS:
@@ -166,7 +198,7 @@ def read_layout(
     for name in places:
         if not any(record.cells.get(name) for record in records):
             notes.append(f"The column {name} is empty. So is a formula whose result was never saved.")
-    counts = {column.name for column in quantity.inputs if column.is_whole}
-    marks = {decimal_mark(text, name in counts) for record in records for name, text in record.cells.items()}
-    marks = (marks | {header.sheet.mark}) - {None}
-    return Layout(records, headers, marks.pop() if len(marks) == 1 else None, notes)
+    mark = _mark(quantity, records, header.sheet.delimiter)
+    if _ends_with_totals(quantity, records, mark):
+        notes.append(f"Row {records.pop().number} holds the totals of the columns, and was left out.")
+    return Layout(records, headers, mark, notes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import Any
 
@@ -15,14 +16,13 @@ from .cases import generated
 from .catalogue import lookup
 from .cells import Style, given_number
 from .checking import doubles
+from .registry import VECTORS_FORMAT, VECTORS_VERSION
 from .sweeps import Sweep, assembled, named_results
 from .work import each
 
-FORMAT, VERSION = "exactlik-vectors", 1
-
 
 class Vectors(Sweep):
-    """A table whose JSON form has a header, and whose CSV form repeats the version in each row."""
+    """A table whose JSON form has a header, and whose CSV form repeats the format, version and quantity in each row."""
 
     header: dict[str, Any]
 
@@ -31,7 +31,7 @@ class Vectors(Sweep):
         return f'{{\n{fields}"rows": {super().json()}\n}}'
 
     def csv(self) -> str:
-        stamp = {"version": VERSION, "quantity": self.header["quantity"]}
+        stamp = {name: self.header[name] for name in ("format", "version", "quantity")}
         return Table([{**stamp, **row} for row in self.rows], [*stamp, *self.headers]).csv()
 
 
@@ -42,6 +42,7 @@ def _in_full(given: Any) -> Cell:
 
 def vectors(
     quantity: str,
+    fixed: Mapping[str, Any] | None = None,
     /,
     *,
     count: int = 100,
@@ -51,23 +52,25 @@ def vectors(
     executor: Executor | None = None,
     jobs: int = 1,
     progress: bool | None = None,
-    **fixed: Any,
+    **settings: Any,
 ) -> Vectors:
     """The inputs that `verify` gives a function, with answers correctly rounded to `digits` figures.
 
+    Other keywords, or the mapping `fixed`, hold an input at one value.
+
     >>> vectors("binomial-test", count=0, digits=5, x=3, n=10, p=0.5, alternative="less").rows
-    [{'case': 'zero count', 'x': 3, 'n': 10, 'p': '0.5', 'alternative': 'less', 'pvalue': '0.17188'}]
+    [{'case': 'ordinary', 'x': 3, 'n': 10, 'p': '0.5', 'alternative': 'less', 'pvalue': '0.17188'}]
     """
     chosen, style = lookup(quantity), Style(digits)
-    cases = generated(chosen, count, seed, max_n, doubles(chosen, fixed))
+    cases = generated(chosen, count, seed, max_n, doubles(chosen, {**(fixed or {}), **settings}))
     rows = [{"case": why, **{name: _in_full(given) for name, given in inputs.items()}} for why, inputs in cases]
     outcomes = each(functools.partial(named_results, chosen.name, style), rows, executor, jobs, progress)
     plain = assembled(rows, list(outcomes))
     found = Vectors(plain.rows, plain.headers)
     found.errors = plain.errors
     found.header = {
-        "format": FORMAT,
-        "version": VERSION,
+        "format": VECTORS_FORMAT,
+        "version": VECTORS_VERSION,
         "generator": f"exactlik {__version__}",
         "quantity": chosen.name,
         "digits": digits,

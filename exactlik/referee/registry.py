@@ -14,6 +14,8 @@ from typing import Any, Literal, NamedTuple
 from ..errors import InputError
 
 MAX_COUNT = 10**18
+MAX_ROWS = 1_000_000
+VECTORS_FORMAT, VECTORS_VERSION = "exactlik-vectors", 1
 Inputs = dict[str, Any]
 HardCase = tuple[str, Inputs]  # what makes it hard, and the inputs that matter for that
 Kind = Literal["count", "size", "probability", "level", "positive", "factor", "real", "choice"]
@@ -26,6 +28,11 @@ DOMAINS: dict[Kind, str] = {
     "factor": "1 or more",
     "real": "finite",
 }
+
+
+def check_vectors_version(version: object) -> None:
+    if version != str(VECTORS_VERSION):
+        raise InputError(f"these vectors have version {version!s:.20}; this exactlik reads version {VECTORS_VERSION}")
 
 
 @functools.lru_cache(4096)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..report.tables import Cell, Numeral, Table, numeral_or_label, printable
 from .cells import given_cell
-from .verdicts import INACCURATE, INVALID, OK, ROUNDED, UNDECIDED, WRONG, Check
+from .verdicts import INACCURATE, INVALID, OK, OUT_OF_RANGE, ROUNDED, UNDECIDED, WRONG, Check
 
 _ORDER = (WRONG, INVALID, UNDECIDED, OK)
 _SHOWN = 10
@@ -50,6 +50,8 @@ class Verification:
         coarse = sum(c.reason == ROUNDED and c.digits is not None and c.digits < _FEW_DIGITS for c in checks)
         if coarse:
             self.notes.append(f"{coarse} of the numbers passed as roundings to fewer than {_FEW_DIGITS} figures.")
+        if beyond := sum(check.reason == OUT_OF_RANGE for check in checks):
+            self.notes.append(f"{beyond} of the numbers passed as 0.0 or inf because no double is nearer.")
 
     @property
     def passed(self) -> bool:
@@ -98,11 +100,8 @@ class Verification:
     def _brief(self, count: int | None) -> tuple[str, Table]:
         lines, numbers = self.worst(count), sum(len(row.checks) for row in self.rows)
         title = f"The worst {len(lines)} of {numbers} numbers:" if len(lines) < numbers else "Worst first:"
-        hidden = {
-            "reason",
-            "case",
-            *["column"] * (numbers == len(self.rows) == self.counts[OK] + self.counts[WRONG]),
-        }
+        has_one_column = len({check.column for _, check in self._pairs()}) == 1
+        hidden = {"reason", "case", "column"} if has_one_column else {"reason", "case"}
         rows = [
             {name: cell if name == "true" else _short(cell) for name, cell in row.items() if name not in hidden}
             for row in lines.rows

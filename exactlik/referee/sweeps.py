@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-import pickle
+import inspect
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor
 from typing import Any
 
 from ..errors import ExactlikError, InputError
@@ -66,11 +66,11 @@ def _named_points(quantity: Quantity, grid: Inputs) -> tuple[list[Inputs], int]:
     return possible, len(everywhere) - len(possible)
 
 
-def _check_sendable(function: Callable[..., Any]) -> None:
+def _check_takes(function: Callable[..., Any], point: Inputs) -> None:
     try:
-        pickle.dumps(function)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        raise InputError("other processes need a function defined at the top of a module, not a lambda") from None
+        inspect.signature(function).bind(**point)
+    except TypeError as error:
+        raise InputError(f"the grid does not fit the function, which is called with keywords: {error}") from None
 
 
 def assembled(inputs: Sequence[Mapping[str, Cell]], outcomes: Sequence[Outcome]) -> Sweep:
@@ -121,9 +121,8 @@ def table(
     if grid is not None and not isinstance(grid, Mapping):
         raise InputError("the grid must map each input's name to its values, as in {'n': range(1, 11)}")
     if callable(what):
-        if jobs != 1 or isinstance(executor, ProcessPoolExecutor):
-            _check_sendable(what)
         rows = points({**(grid or {}), **axes}, typed=False)
+        _check_takes(what, rows[0])
         job = functools.partial(_function_results, what, rounding)
     else:
         quantity = lookup(what)

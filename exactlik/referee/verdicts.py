@@ -20,6 +20,7 @@ from .registry import Inputs, Quantity
 
 OK, WRONG, UNDECIDED, INVALID = "ok", "wrong", "undecided", "invalid"
 ROUNDED, INACCURATE = "correctly rounded", "neither correctly rounded nor within rtol"
+OUT_OF_RANGE = "beyond the range of doubles"
 _LEAST_EXPONENT = -1074  # of a double
 
 
@@ -100,13 +101,13 @@ def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> C
         if is_infinite(ball) or said.is_infinite():
             # An infinite double is also what a true value past the largest double rounds to.
             if said == truth or (claim.is_double and said.is_infinite() and float(truth) == float(said)):
-                why = "exact" if is_infinite(ball) else "beyond the range of doubles"
+                why = "exact" if is_infinite(ball) else OUT_OF_RANGE
                 return check._replace(verdict=OK, reason=why, digits=None, log_error=-math.inf)
             return check._replace(reason="overflow" if said.is_infinite() else "the true value is infinite")
         error = said.ball() - ball
         if error.is_zero():
-            ulps = "0" if claim.is_double else None
-            return check._replace(verdict=OK, reason="exact", digits=claim.figures, ulps=ulps, log_error=-math.inf)
+            digits, ulps = claim.figures or None, "0" if claim.is_double else None
+            return check._replace(verdict=OK, reason="exact", digits=digits, ulps=ulps, log_error=-math.inf)
         relative = (error / ball).abs_upper()
         log_error = float(relative.log_base(10).upper()) if relative.is_finite() else math.inf
         check = check._replace(
@@ -119,7 +120,7 @@ def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> C
         tiny = is_zero and not claim.is_rounded
         return check._replace(reason="underflow: it is not 0" if tiny else INACCURATE)
     if is_zero and claim.is_double:
-        return check._replace(verdict=OK, reason="beyond the range of doubles", digits=None, log_error=-math.inf)
+        return check._replace(verdict=OK, reason=OUT_OF_RANGE, digits=None, log_error=-math.inf)
     digits = claim.figures if reason == ROUNDED and claim.is_rounded else check.digits
     return check._replace(verdict=OK, reason=reason, digits=digits)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import ExitStack
@@ -19,6 +20,13 @@ def _batch(function: Callable[[Any], Any], items: Sequence[Any], allowed: Budget
         return [function(item) for item in items]
 
 
+def _check_sendable(function: Callable[[Any], Any]) -> None:
+    try:
+        pickle.dumps(function)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        raise InputError("other processes need a function defined at the top of a module, not a lambda") from None
+
+
 def each(
     function: Callable[[Any], Any],
     items: Sequence[Any],
@@ -31,6 +39,10 @@ def each(
 
     if type(jobs) is not int or not 1 <= jobs <= MAX_JOBS or (executor is not None and jobs > 1):
         raise InputError(f"give an executor, or jobs from 1 to {MAX_JOBS}, not jobs={jobs!r}")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor must be a concurrent.futures executor, not {executor!r:.60}")
+    if jobs > 1 or isinstance(executor, ProcessPoolExecutor):
+        _check_sendable(function)
     with ExitStack() as stack:
         if jobs > 1:
             executor = ProcessPoolExecutor(jobs)

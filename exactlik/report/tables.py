@@ -8,7 +8,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -71,6 +71,9 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def __iter__(self) -> Iterator[Mapping[str, Cell]]:
+        return iter(self.rows)
 
     def __getitem__(self, header: str) -> list[Cell]:
         """One column."""
@@ -178,7 +181,8 @@ def _python_object(cell: Cell) -> Any:
 
 
 def _spreadsheet_label(text: str) -> str:
-    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
+    # Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
+    return re.sub(r'(^|;)(?=[\s"]*[-=+@])', r"\1'", printable(text))
 
 
 def _latex_label(text: str) -> str:
