@@ -10,7 +10,7 @@ import sympy
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..numbers import INFINITY, MINUS_INFINITY, Piece, Region, Value, compare, log, spend, working
+from ..numbers import INFINITY, MINUS_INFINITY, Label, Piece, Region, Value, compare, log, spend, working
 from ..numbers.comparison import distinct_sorted
 from .algebra import as_fraction, derivative, evaluate, fix, in_powers_of
 from .boxes import Ranges, box_of, point_between
@@ -27,6 +27,7 @@ from .spans import Span
 from .supremum import summit
 from .systems import System
 
+TOUCHING = Label("v", "v", "the value where L equals the level and the gradients of L and {0} are parallel")
 _T = sympy.Dummy("t")
 
 
@@ -98,7 +99,7 @@ class _Profile:
         self.y, self.ratio = solved[0]
 
     def region(self) -> Region:
-        touching = [At(self.g, point) for point in self.touching_points()]
+        touching = [At(self.g, point).named(TOUCHING, self.g) for point in self.touching_points()]
         faces = [piece for face in self.faces() for piece in face.pieces]
         critical = [*touching, *self.degenerate(), *[end for piece in faces for end in piece[:2]]]
         ends = [MINUS_INFINITY, *distinct_sorted(v for v in critical if not v.is_infinite()), INFINITY]

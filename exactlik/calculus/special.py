@@ -36,6 +36,8 @@ def _size_bits(*balls: arb) -> int:
 class _Incomplete(Formula):
     """An integral from `low` to `high` of a kernel with one peak, as a difference of its near tails."""
 
+    method = "enclosed by a series or by Gauss-Legendre quadrature, with a proved bound on the error"
+
     def _enclose(self) -> arb:
         goal = bits()
         with working(goal + _size_bits(*[part.ball() for part in self.parts])):
@@ -235,8 +237,11 @@ def _lower_gamma(s: arb, x: arb) -> arb | None:
     if not x > 0:
         return x if x.is_zero() else x.abs_upper() ** s / s * arb(1, 1)
     shape, point = float(s), float(x)
-    series = _series([arb(1)], s + 1, x, lambda k: point / (shape + 1 + k))
-    return None if series is None else x**s * (-x).exp() / s * series
+    # flint bounds the tail of 1F1 only after x terms, so sum 2F1(M, 1; s + 1; x/M) for a huge M.
+    # Its term k is larger by a factor between 1 and exp(k**2 / M), which the last factor allows for.
+    huge = arb((1, 2 * bits() + 64))
+    series = _series([huge, arb(1)], s + 1, x / huge, lambda k: point / (shape + 1 + k))
+    return None if series is None else x**s * (-x).exp() / s * series * arb(1, (1, -2 * bits()))
 
 
 def _upper_gamma(s: arb, x: arb) -> arb | None:
@@ -273,7 +278,7 @@ def hypergeometric_chance(population: int, marked: int, draws: int, count: int) 
     return ways / binomial(Exact(population), Exact(draws))
 
 
-class _FallingTail(Value):
+class FallingTail(Value):
     """P(X >= count) / P(X = count) for a hypergeometric X, where count is at or past the mode."""
 
     method = "a hypergeometric tail in units of its first term, summed with a bound on the terms left out"
@@ -314,4 +319,4 @@ def hypergeometric_tail(population: int, marked: int, draws: int, count: int) ->
         return ONE
     if count < (marked + 1) * (draws + 1) // (population + 2):
         return 1 - hypergeometric_tail(population, population - marked, draws, draws - count + 1)
-    return hypergeometric_chance(population, marked, draws, count) * _FallingTail(population, marked, draws, count)
+    return hypergeometric_chance(population, marked, draws, count) * FallingTail(population, marked, draws, count)

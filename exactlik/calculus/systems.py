@@ -108,8 +108,9 @@ class Solution:
                 zeros = [z for equation in self.system.equations for z in exact_zeros(fix(equation, point), x) or ()]
                 point |= {x: zero for zero in zeros if zero.ball().overlaps(balls[x])}
             inside = all(x in point and home.contains(point[x].ball()) for x, home in zip(balls, self.home))
-            if inside and all(provably_equal(evaluate(e, point), ZERO) for e in self.system.equations):
-                return point
+            residuals = [evaluate(equation, point) for equation in self.system.equations] if inside else []
+            if inside and all(r.ball().contains(0) for r in residuals):
+                return point if all(provably_equal(r, ZERO) for r in residuals) else None
         return None
 
 

@@ -22,13 +22,13 @@ from .expectations import upper_expectation
 EPSILON = Label("epsilon", r"\varepsilon", "The weight of the contamination")
 EPSILON0 = Label("epsilon", r"\varepsilon", "The least weight of contamination that Theorem 3.1 allows")
 ALPHA0 = Label("alpha0", r"\alpha_0", "The largest level at which the guarantee is to hold")
-ALPHA = Label("alpha", r"\alpha", "The level of the set")
+ALPHA = Label("alpha", r"\alpha", "The chance allowed for the set to miss the truth")
 TAU = Label("tau", r"\tau", "The odds of contamination")
 UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", "The posterior upper probability, Walley (3.1)")
 POINT_UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", "The upper probability of a point, Walley (3.1) and (3.3)")
 LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", "The posterior lower probability, Walley (3.2)")
 CONFIDENCE = Label("C", "C^*", "The likelihood confidence set, Walley (3.4) and (3.5): the points where L > {0}")
-CREDIBLE = Label("C", "C", "The smallest likelihood set that meets Walley (3.6): the points where L exceeds {0}")
+CREDIBLE = Label("C", "C", "The smallest likelihood set that meets Walley (3.6): the points where {1:L} exceeds {0}")
 UPPER_MEAN = Label("upper E(g)", r"\overline{E}(g \mid x)", "The posterior upper expectation of g = {0}")
 LOWER_MEAN = Label("lower E(g)", r"\underline{E}(g \mid x)", "The posterior lower expectation of g = {0}, through -g")
 _DEFAULT_ALPHA0 = Exact(1) / 10
@@ -107,7 +107,7 @@ class Contamination:
         L, wanted = self.likelihood, 1 - as_probability(alpha, "alpha")
         atoms = [next(iter(point.values())) for point, _ in self.q.atoms()]
         region, level = smallest_level_set(L.space, L.node, self._lower_of, wanted, atoms)
-        return region.named(CREDIBLE, level.named(LEVEL))
+        return region.named(CREDIBLE, level.named(LEVEL), L.node)
 
     def _lower_of(self, region: Region) -> Value:
         L = self.likelihood

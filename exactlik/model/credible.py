@@ -36,7 +36,7 @@ class _Shortfall(Equation):
         return self.at(x), ZERO
 
     def describe(self) -> tuple[str, tuple[object, ...]]:
-        return "the equation that gives the set above it the lower probability {0}", (self.wanted,)
+        return "the equation that gives the set above it the probability {0}", (self.wanted,)
 
 
 def subset_of(space: Space, region: Region) -> Subset:

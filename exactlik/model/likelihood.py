@@ -49,9 +49,9 @@ HIGHEST_OUTSIDE = Label("S(not A)", "S(A^c)", "The supremum of {0:L} outside A, 
 AT_POINT = Label("l", r"\ell", "The likelihood {0:L} at {1}")
 GLR = Label("lambda(A)", r"\lambda(A)", "The generalized likelihood ratio, Walley (4.2)")
 POSTERIOR = Label("Q(A|x)", r"Q(A \mid x)", "The posterior probability, by Bayes' rule")
-LEVEL = Label("level", r"\mathrm{level}", "The level that bounds the set")
+LEVEL = Label("level", r"\mathrm{level}", "The height of L that bounds the set")
 SUPPORT = Label("C", "C", "Royall's 1/k support set, with k = {1}: the points where L >= {0}")
-DENSEST = Label("C", "C", "The highest-density set: the points where L times the prior density exceeds {0}")
+DENSEST = Label("C", "C", "The highest-density set: the points where {1:L} times the prior density exceeds {0}")
 MAXIMISERS = Label("C", "C", "The points where L reaches its supremum {0}")
 
 
@@ -290,7 +290,7 @@ class Likelihood:
         chance = functools.partial(_posterior_of, self, measure, self.normaliser(measure))
         space = Space({x: self.space.regions[x] & term.supports[x]}) if x in term.supports else self.space
         region, level = smallest_level_set(space, self.node * term.density, chance, wanted)
-        return region.named(DENSEST, level.named(LEVEL))
+        return region.named(DENSEST, level.named(LEVEL), self.node)
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """The scaled likelihood with its 1/8 and 1/32 sets, or contours for two parameters. Returns the axes."""

@@ -306,15 +306,31 @@ class Power(Formula):
         return exact_power(*fractions, limit=MAX_EXACT_BITS)
 
     def on_expressions(self, *expressions: Any) -> sympy.Expr | None:
-        base, exponent = expressions
-        whole = abs(exponent.as_coeff_Add()[0])
-        if whole.is_Rational and size_in_bits(base) * whole > MAX_EXACT_BITS:
-            return None
-        if base.is_Rational and base < 0 and exponent.is_Rational and not exponent.is_Integer:
-            raise InputError("a fractional power of a negative number is not real")
-        # sympy would try to factor a long base, or raise it to a long numerator.
-        plain = exponent.is_Rational and not exponent.is_Integer and size_in_bits(base) * exponent.q > 4000
-        return sympy.Pow(base, exponent, evaluate=not plain)
+        return expression_power(*expressions)
+
+
+def expression_power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr | None:
+    """base**exponent, or None where sympy would multiply out more than the size limit."""
+    fraction, size = exponent.as_coeff_Add()[0], size_in_bits(base)
+    if not fraction.is_Rational or size == 0:
+        return base**exponent
+    if size * abs(fraction) > MAX_EXACT_BITS:
+        return None
+    if base.is_Rational and base < 0 and exponent.is_Rational and not exponent.is_Integer:
+        raise InputError("a fractional power of a negative number is not real")
+    if not exponent.is_Rational or exponent.is_Integer or size * exponent.q <= 4000:
+        return base**exponent
+    if size > 2000:  # sympy would try to factor it
+        return sympy.Pow(base, exponent, evaluate=False) if size * exponent.q <= MAX_EXACT_BITS else None
+    # sympy writes 12**(p/q) as a root of a number with q digits, but leaves a prime's power alone.
+    rest, powers = sympy.S.One, []
+    for factor in sympy.Mul.make_args(base):
+        number, power = (factor, 1) if factor.is_Rational else factor.as_base_exp()
+        if number.is_Rational and number > 0:
+            powers += [sympy.Integer(p) ** (n * power * exponent) for p, n in sympy.factorrat(number, 2**15).items()]
+        else:
+            rest *= factor
+    return sympy.Mul(rest**exponent, *powers)
 
 
 def exact_power(base: fmpq, exponent: fmpq, limit: int) -> fmpq | None:

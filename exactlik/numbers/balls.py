@@ -69,7 +69,7 @@ def simplest_in(ball: arb) -> fmpq | None:
         return None
     guess = simplest_between(dyadic(ball.lower()), dyadic(ball.upper()))
     # Any ball of radius r holds some fraction with a denominator near 1/sqrt(r).
-    return guess if ball.rad() * guess.q**2 < fmpq(1, 1000) else None
+    return guess if ball.rad() * guess.q**2 < fmpq(1, 10**6) else None
 
 
 def whole_power(ball: Any, exponent: int) -> Any:

@@ -12,7 +12,7 @@ from sympy import piecewise_exclusive
 
 from ..errors import InputError, Undecided
 from . import comparison
-from .arithmetic import HALF, ONE, Alias, Exact, Formula, size_in_bits
+from .arithmetic import HALF, ONE, Alias, Exact, Formula, expression_power
 from .balls import INFINITE, UNKNOWN, is_infinite, magnitude
 from .precision import MAX_EXACT_BITS, bits, working
 from .value import Value
@@ -73,8 +73,8 @@ class Elementary(Formula):
         if self.name in ("gamma", "loggamma", "digamma") and argument.is_Rational:
             # sympy's own expansion takes a Python step for each unit of the argument.
             return getattr(sympy, self.name)(argument, evaluate=bool(abs(argument) <= 2000))
-        if self.name == "exp" and _power_size(argument) > MAX_EXACT_BITS:
-            return None
+        if self.name == "exp":
+            return _exponential(argument)
         if self.name == "log" and argument.is_zero:
             return -sympy.oo
         if self.name == "log" and argument.is_Rational and argument < 0:
@@ -89,10 +89,16 @@ def _gamma_fits(n: fmpz) -> bool:
     return n * (n.bit_length() - 1) <= MAX_EXACT_BITS
 
 
-def _power_size(exponent: sympy.Expr) -> Any:
-    """The size of what sympy makes of exp(n*log(q)), which it rewrites as q**n."""
-    terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(exponent))
-    return sum(abs(n) * size_in_bits(rest.args[0]) for n, rest in terms if isinstance(rest, sympy.log))
+def _exponential(argument: sympy.Expr) -> sympy.Expr | None:
+    """sympy rewrites exp(n*log(q)) as q**n, so those terms go through the size limit for powers."""
+    rest, powers = [], []
+    for term in sympy.Add.make_args(argument):
+        n, other = term.as_coeff_Mul()
+        if isinstance(other, sympy.log):
+            powers.append(expression_power(other.args[0], n))
+        else:
+            rest.append(term)
+    return None if any(power is None for power in powers) else sympy.Mul(sympy.exp(sympy.Add(*rest)), *powers)
 
 
 def elementary(name: str, argument: Value) -> Value:
