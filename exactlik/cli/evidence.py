@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sympy import Rational
+
 import exactlik as el
 
 from ..errors import ExactlikError, InputError
@@ -98,11 +100,10 @@ def weigh(options: Namespace) -> int:
 def _closed_form(value: Any, cell: Any, longest: int = 200) -> str | None:
     """The closed form, where it is quickly found and short."""
     with suppress(ExactlikError), at_most(0.2):
-        if (
-            isinstance(cell, Numeral)
-            and value.exact is not None
-            and len(text := expression_text(value.exact)) <= longest
-        ):
+        form = value.exact if isinstance(cell, Numeral) else None
+        if form is None or any(max(abs(part.p), part.q) > 10**longest for part in form.atoms(Rational)):
+            return None
+        if len(text := expression_text(form)) <= longest:
             return numeral_or_label(text)
     return None
 

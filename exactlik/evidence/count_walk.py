@@ -21,8 +21,8 @@ class CountWalk(Walk):
     def __init__(self, k: Value, base: Value, factor: Value, count: Count) -> None:
         self.k, self.base, self.factor, self.count = k, base, factor, count
         self.rising = factor > 1
-        mean, variance, kurtosis = count.moments
-        self.step = Moments(log(base) + log(factor) * mean, log(factor) ** 2 * variance, kurtosis)
+        mean, variance, roughness = count.moments
+        self.step = Moments(log(base) + log(factor) * mean, log(factor) ** 2 * variance, roughness)
         # The ratio is k or 1/k where S = n * slope -+ reach.
         self.slope = in_fixed_point(-log(base) / log(factor), _PLACES)
         self.reach = abs(in_fixed_point(log(k) / log(factor), _PLACES))
@@ -52,12 +52,12 @@ class CountWalk(Walk):
         return self._ordered(count.below(n, low), count.between(n, low, high), count.at_least(n, high))
 
     @functools.cached_property
-    def _tails(self) -> dict[int, tuple[_MovingTail, _MovingTail]]:
+    def _tails(self) -> dict[int, tuple[MovingTail, MovingTail]]:
         return {}
 
     def at(self, n: int) -> Chances:
         if bits() not in self._tails:
-            self._tails[bits()] = _MovingTail(self.count), _MovingTail(self.count)
+            self._tails[bits()] = MovingTail(self.count), MovingTail(self.count)
         (low, high), (lower, upper) = self.cutoffs(n), self._tails[bits()]
         return self._from_upper_tails(lower.at(n, low), upper.at(n, high))
 
@@ -76,7 +76,7 @@ class CountWalk(Walk):
         return Chances(*map(arb.intersection, found, self._from_upper_tails(*tails)))
 
 
-class _MovingTail:
+class MovingTail:
     """P(S >= cutoff), carried from one n to the next in a few operations."""
 
     def __init__(self, count: Count) -> None:
@@ -101,6 +101,8 @@ class _MovingTail:
         count = self.count
         if cutoff <= 0 or not count.reaches(n, cutoff):
             return arb(cutoff <= 0)
+        if len(self.jumps) >= _MAX_STEPS:
+            return count.at_least(n, cutoff).ball()
         steps = (n - self.n) * (len(self.jumps) + 1) + abs(cutoff - self.cutoff)
         if not 0 < self.n <= n or steps > _MAX_STEPS:
             self.n, self.cutoff, self.tail = n, cutoff, count.at_least(n, cutoff).ball()

@@ -11,9 +11,15 @@ from ..numbers import INFINITY, ONE, ZERO, Exact, Value, exp
 
 
 class Moments(NamedTuple):
+    """Of one observation. By Berry-Esseen, a sum of n is within C * sqrt(roughness / n) of a normal variable.
+
+    The kurtosis will do as `roughness`, by Cauchy-Schwarz. An infinitely divisible observation is a sum of
+    arbitrarily many small ones, and then its excess kurtosis will do.
+    """
+
     mean: Value
     variance: Value
-    kurtosis: Value  # the fourth central moment over the squared variance
+    roughness: Value
 
 
 class Count:
@@ -60,7 +66,7 @@ class Binomial(Count):
         self.most, self.p = trials, p
         self.odds, self.none = p / (1 - p), (1 - p) ** trials
         variance = trials * p * (1 - p)
-        self.moments = Moments(trials * p, variance, 3 - Exact(6) / trials + 1 / variance)
+        self.moments = Moments(trials * p, variance, (p**2 + (1 - p) ** 2) ** 2 / variance)  # trial by trial
 
     def _tail(self, n: int, count: int, upper: bool) -> Value:
         ends = (ZERO, self.p) if upper else (self.p, ONE)
@@ -79,7 +85,7 @@ class Binomial(Count):
 class Poisson(Count):
     def __init__(self, mean: Value) -> None:
         self.odds, self.none = mean, exp(-mean)
-        self.moments = Moments(mean, mean, 3 + 1 / mean)
+        self.moments = Moments(mean, mean, 1 / mean)
 
     def _tail(self, n: int, count: int, upper: bool) -> Value:
         mean = n * self.odds
@@ -98,7 +104,7 @@ class NegativeBinomial(Count):
     def __init__(self, r: Value, p: Value) -> None:
         self.r, self.odds, self.none = r, 1 - p, p**r
         variance = r * (1 - p) / p**2
-        self.moments = Moments(r * (1 - p) / p, variance, 3 + 6 / r + 1 / variance)
+        self.moments = Moments(r * (1 - p) / p, variance, 6 / r + 1 / variance)
 
     def _tail(self, n: int, count: int, upper: bool) -> Value:
         ends = (ZERO, self.odds) if upper else (self.odds, ONE)

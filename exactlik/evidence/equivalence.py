@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,11 +11,13 @@ import sympy
 from sympy import Symbol
 
 from ..calculus.algebra import evaluate
+from ..calculus.lines import slices
 from ..calculus.nodes import Node, Undefined, exponent_of, factors, is_symbolic, is_zero
 from ..calculus.writing import expression_of
 from ..errors import InputError, Undecided
 from ..model.likelihood import Likelihood
-from ..numbers import ONE, ZERO, Exact, Piece, Value, spend, total, working
+from ..numbers import ONE, ZERO, Exact, Piece, Region, Value, spend, total, working
+from ..numbers.precision import at_most
 from ..spaces.space import Space
 
 Point = dict[Symbol, Value]
@@ -40,17 +43,65 @@ def equivalent(first: Likelihood, second: Likelihood) -> bool:
     if is_zero(f) or is_zero(g):
         raise InputError("a likelihood that is zero everywhere is no evidence")
     with working():
-        quotient = f / g
-        if not quotient.variables:
+        if not (f / g).variables:
             return True
-        symbolic = is_symbolic(f) or is_symbolic(g) or space.is_symbolic
-        if space.size and not symbolic:
+        if is_symbolic(f) or is_symbolic(g) or space.is_symbolic:
+            if _is_constant(f / g, space):
+                return True
+            raise Undecided("the likelihoods may be proportional for some values of the free symbols; give numbers")
+        if space.size:
             return not _differ(f, g, space.points())
-        if not symbolic and _differ(f, g, _scattered(space), quick=True):
+        if _differ(f, g, _scattered(space), quick=True):
             return False
-        if _is_constant(quotient, space):
-            return True
+        parts = list(_smooth_parts(f, g, space))
+        samples = [point for _, _, part in parts for point in itertools.islice(_scattered(part), _TRIES // 4)]
+        if _differ(f, g, samples, quick=True):
+            return False
+        if all(part.size or _is_multiple(top, bottom, part) for top, bottom, part in parts):
+            # Each part has a constant ratio, so one point of each shows whether they share it.
+            return len(parts) == 1 or not _differ(f, g, [*itertools.chain(*[_witness(*part) for part in parts])])
+        with suppress(Undecided), at_most(2):
+            if _differ(f, g, samples):
+                return False
     raise Undecided("the likelihoods were shown neither to be proportional nor to differ at any point tried")
+
+
+def _smooth_parts(f: Node, g: Node, space: Space) -> Iterator[tuple[Node, Node, Space]]:
+    """With one parameter, the points and open intervals on which neither has a kink or a jump."""
+    if len(space.regions) > 1 or not (f.has_branches or g.has_branches):
+        yield f, g, space
+        return
+    ((x, region),) = space.regions.items()
+    for piece in region.pieces:
+        cuts = [(piece.low, piece.low, f, g)] * (not piece.low_open)
+        if not piece.is_point:
+            for low, high, top in slices(f, x, piece.low, piece.high):
+                inner = [(low, high, g)] if low is high else slices(g, x, low, high)
+                cuts += [(a, b, top, bottom) for a, b, bottom in inner]
+            cuts += [(piece.high, piece.high, f, g)] * (not piece.high_open)
+        for low, high, top, bottom in cuts:
+            if top is not None and bottom is not None:
+                yield top, bottom, Space._of({x: Region([Piece(low, high, low is not high, low is not high)])}, [])
+
+
+def _is_multiple(f: Node, g: Node, space: Space) -> bool:
+    """Whether both are zero or f / g is constant. False means only that no proof was found."""
+    if is_zero(f) or is_zero(g):
+        return is_zero(f) and is_zero(g)
+    return _is_constant(f / g, space)
+
+
+def _witness(f: Node, g: Node, part: Space) -> list[Point]:
+    """A point that shows the ratio on this part; none if both are zero throughout."""
+    if part.size:
+        return list(part.points())
+    if is_zero(f):
+        return []
+    for point in _scattered(part):
+        with suppress(Undefined):
+            if evaluate(g, point):
+                return [point]
+    raise Undecided("no point was found at which the likelihoods are positive")
 
 
 def _differ(f: Node, g: Node, points: Iterable[Point], quick: bool = False) -> bool:

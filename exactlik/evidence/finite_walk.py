@@ -12,7 +12,8 @@ import functools
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from flint import arb, fmpq
@@ -21,11 +22,17 @@ from ..errors import Undecided
 from ..numbers import ONE, ZERO, Exact, Value, log, spend, total
 from ..numbers.precision import bits
 from .counts import Moments
-from .walks import Chances, Walk, check_size, in_fixed_point, order_of_ratio
+from .grid import Grid
+from .walks import Chances, Step, Walk, check_size, in_fixed_point, order_of_ratio
 
 MAX_OBSERVATIONS = 20_000
 MAX_TABLE_BYTES = 10**9
-Step = tuple[Value, Value]  # a likelihood ratio and its chance
+_MAX_GRID_POINTS = 3_000_000
+_ROUGH_BITS = 32  # up to this precision a grid may stand in for the tables
+
+
+class _TooManyRatios(Undecided):
+    """The tables would pass their limit."""
 
 
 def _coprime_base(numbers: Iterable[int]) -> list[int]:
@@ -98,7 +105,7 @@ class _Table:
                 for key, weight in zip(keys, weights):
                     sums[key + move] += weight * chance
                 if len(sums) * 400 > self.room[0]:
-                    raise Undecided("there are too many possible likelihood ratios at this n to add them up")
+                    raise _TooManyRatios("there are too many possible likelihood ratios at this n to add them up")
             keys = sorted(key for key, weight in sums.items() if weight >> self.shift)
             weights = [sums[key] >> self.shift for key in keys]
             self.levels.append((keys, weights, [0, *itertools.accumulate(weights)]))
@@ -180,13 +187,33 @@ class FiniteWalk(Walk):
         lost = 1 - sum(found)
         return Chances(*[arb(chance).union(chance + lost) for chance in found])
 
+    @functools.cached_property
+    def _grids(self) -> dict[tuple[int, int], Grid]:
+        return {}
+
+    def on_grids(self, n: int, places: int) -> Iterator[Chances]:
+        """Balls from finer and finer grids, for as long as those are less work than the tables."""
+        larger_half = (len(self.steps) + 1) // 2
+        work = min(_MAX_GRID_POINTS, math.comb(n + larger_half, larger_half))
+        for cells in (8**power for power in range(2, 8)):
+            if cells * min(n, 8 * math.isqrt(n)) > work:
+                return
+            if (cells, places) not in self._grids:
+                self._grids[cells, places] = Grid(self.steps, self.k, cells, places)
+            yield self._grids[cells, places].at(n)
+
+    def closing_in(self, n: int) -> Iterator[Chances]:
+        yield from self.on_grids(n, bits() - 24)
+        yield self.enclose(n, bits() - 24)
+
     def at(self, n: int) -> Chances:
-        return self.enclose(n, bits() - 24)
+        return next(self.closing_in(n))
 
     def exactly(self, n: int) -> list[fmpq] | None:
-        if all(mass.rational() is not None for _, mass in self.steps):
-            found = self._lower_bounds(n, None)
-            return found if sum(found) == 1 else None
+        with suppress(_TooManyRatios):
+            if all(mass.rational() is not None for _, mass in self.steps):
+                found = self._lower_bounds(n, None)
+                return found if sum(found) == 1 else None
         return None
 
     def chances(self, n: int) -> Chances:
@@ -211,6 +238,14 @@ class _Chance(Value):
         self.walk, self.n, self.outcome = walk, n, outcome
 
     def _enclose(self) -> arb:
+        if bits() <= _ROUGH_BITS:
+            found = None
+            for balls in self.walk.on_grids(self.n, 48):
+                found = balls[self.outcome]
+                if found.rad() < arb((1, 10 - bits())):
+                    break
+            if found is not None:
+                return found
         return self.walk.enclose(self.n, (bits() + 63) // 32 * 32)[self.outcome]
 
     def _find_rational(self) -> fmpq | None:

@@ -64,8 +64,8 @@ class GammaWalk(Walk):
         self.k, self.shift, self.slope, self.shape, self.offset = k, shift, slope, shape, offset
         self.rising, self.central = slope > 0, offset.sign() == 0
         variance = shape + 2 * offset
-        kurtosis = 3 + (6 * shape + 24 * offset) / variance**2
-        self.step = Moments(shift + slope * (shape + offset), slope**2 * variance, kurtosis)
+        excess = (6 * shape + 24 * offset) / variance**2
+        self.step = Moments(shift + slope * (shape + offset), slope**2 * variance, excess)
 
     def _cutoff(self, n: int, level: Value) -> Value:
         place = (level - n * self.shift) / self.slope

@@ -9,17 +9,19 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from ..calculus.nodes import constant_power
 from ..errors import InputError
-from ..numbers import HALF, ONE, ZERO, Exact, Value, as_count, as_probability, as_value, compare, log, total
+from ..numbers import HALF, ONE, ZERO, Exact, Value, as_count, as_probability, as_value, binomial, compare, log, total
 from ..numbers.comparison import distinct_sorted, order_if_known, require_between
 from ..spaces.variables import Distribution, distribution_of, finite_masses
 from .count_walk import CountWalk
 from .counts import Binomial, Count, NegativeBinomial, Poisson
-from .finite_walk import FiniteWalk, Step
+from .finite_walk import FiniteWalk
 from .gamma_walk import GammaWalk
-from .walks import DELTA, DecisiveWalk, NormalWalk, SteadyWalk, Walk
+from .walks import DELTA, DecisiveWalk, NormalWalk, SteadyWalk, Step, Walk
 
 MAX_VALUES = 2000
+NO_SYMBOLS = "only a plan for normal hypotheses with one standard deviation may have symbols in it"
 SUPPORTED = (
     "two finite distributions, or two of one family: Normal, LogNormal, Poisson, Geometric, Exponential, "
     "Uniform, Gamma with one shape, or NegativeBinomial with one r"
@@ -36,18 +38,29 @@ class Law(NamedTuple):
 
     def __repr__(self) -> str:
         parts = self.given.exactly(self.name).args[: len(self.given.parameters)]
-        return f"{self.given.name.replace('Finite', 'FiniteRV')}({', '.join(map(str, parts))})"
+        name = "FiniteRV" if self.given.name.startswith("Finite") else self.given.name.removeprefix("Relabelled")
+        return f"{name}({', '.join(map(str, parts))})"
 
     @property
     def is_symbolic(self) -> bool:
-        return any(part.free_symbols for part in self.given.parameters)
+        """A finite distribution's points may be symbols, such as a coin's H and T: they are only labels."""
+        return any(part.free_symbols for part in self.parameters)
+
+    def is_written_as(self, other: Law) -> bool:
+        return bool(self.given.exactly(self.name) == other.given.exactly(other.name))
 
     def masses(self) -> dict[Hashable, Value]:
         """The mass of each point, by the point's key."""
-        too_many = self.family == "Binomial" and self.parameters[0] >= MAX_VALUES
-        masses = [] if too_many else finite_masses(self.given, self.name) or []
-        if too_many or len(masses) > MAX_VALUES:
+        if self.family == "Binomial":  # sympy's own table is slow
+            n, p = self.parameters
+            points = map(Exact, range(min(as_count(n, f"the number of trials in {self.name}"), MAX_VALUES) + 1))
+            masses = [(x, binomial(n, x) * constant_power(p, x) * constant_power(1 - p, n - x)) for x in points]
+        else:
+            masses = finite_masses(self.given, self.name) or []
+        if len(masses) > MAX_VALUES:
             raise InputError(f"{self.name} has more than {MAX_VALUES} values, the limit for this kind of plan")
+        if any(mass.free_symbols for _, mass in masses):
+            raise InputError(NO_SYMBOLS)
         found: dict[Hashable, Value] = {}
         for point, mass in masses:
             found[point.key] = found.get(point.key, ZERO) + mass
@@ -105,15 +118,11 @@ def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
     if normal and order_if_known(first.parameters[1], second.parameters[1]) == 0:
         return _normal_means(k, *laws)
     if k.free_symbols or any(law.is_symbolic for law in laws):
-        raise InputError("only a plan for normal hypotheses with one standard deviation may have symbols in it")
+        raise InputError(NO_SYMBOLS)
     if normal:
         return _normal_variances(k, *laws)
-    if families == {"Uniform"}:
-        return _finite(k, _uniform_cells(laws))
-    if families <= {"Binomial", "Finite"} and not _are_like_binomials(laws):
-        tables = [law.masses() for law in laws]
-        points = dict.fromkeys(itertools.chain(*tables))
-        return _finite(k, [tuple(table.get(point, ZERO) for table in tables) for point in points])
+    if families == {"Uniform"} or (families <= {"Binomial", "Finite"} and not _are_like_binomials(laws)):
+        return _finite(k, cells_of(laws))
     if len(families) > 1 or (len(first.parameters) > 1 and first.parameters[0] != second.parameters[0]):
         odd = first.family == second.family != truth.family
         raise InputError(
@@ -170,8 +179,12 @@ def _normal_variances(k: Value, first: Law, second: Law, truth: Law) -> GammaWal
     return GammaWalk(k, shift, 2 * curve * sd**2, HALF, ((mean - vertex) / sd) ** 2 / 2)
 
 
-def _uniform_cells(laws: tuple[Law, ...]) -> list[tuple[Value, ...]]:
-    """The masses of the intervals between all the ends. The ratio is constant on each."""
+def cells_of(laws: tuple[Law, ...]) -> list[tuple[Value, ...]]:
+    """Each law's mass at each point or, for uniform laws, on each interval between their ends."""
+    if laws[0].family != "Uniform":
+        tables = [law.masses() for law in laws]
+        points = dict.fromkeys(itertools.chain(*tables))
+        return [tuple(table.get(point, ZERO) for table in tables) for point in points]
     ranges = [law.parameters for law in laws]
     ends = distinct_sorted(end for pair in ranges for end in pair)
     return [
@@ -187,7 +200,7 @@ def _finite(k: Value, cells: list[tuple[Value, ...]]) -> Walk:
     rules_out_first, rules_out_second = (any(not cell[i] for cell in possible) for i in (0, 1))
     if rules_out_first and rules_out_second:
         raise InputError("under can give data that both hypotheses call impossible, where they have no ratio")
-    steps = _merged([(one / two, mass) for one, two, mass in possible if one and two])
+    steps = merged([(one / two, mass) for one, two, mass in possible if one and two])
     if not (rules_out_first or rules_out_second):
         return _walk_with(k, steps)
     survival = total(mass for _, mass in steps)
@@ -195,11 +208,12 @@ def _finite(k: Value, cells: list[tuple[Value, ...]]) -> Walk:
     return DecisiveWalk(inner, survival, for_first=rules_out_second)
 
 
-def _merged(steps: list[Step]) -> list[Step]:
-    merged: list[Step] = []
+def merged(steps: list[Step]) -> list[Step]:
+    """One step for each distinct ratio, in increasing order."""
+    kept: list[Step] = []
     for ratio, mass in sorted(steps, key=functools.cmp_to_key(lambda a, b: compare(a[0], b[0]))):
-        merged.append((ratio, merged.pop()[1] + mass) if merged and merged[-1][0] == ratio else (ratio, mass))
-    return merged
+        kept.append((ratio, kept.pop()[1] + mass) if kept and kept[-1][0] == ratio else (ratio, mass))
+    return kept
 
 
 def _walk_with(k: Value, steps: list[Step]) -> Walk:

@@ -55,7 +55,7 @@ def prior_needed(ratio: Any, posterior: Any = HALF) -> Value:
     factor, level = _ratio(ratio), as_probability(posterior, "posterior")
     if factor.is_infinite() or order_if_known(factor, ZERO) == 0:
         raise InputError(f"a ratio of {factor} settles the question whatever the prior")
-    return (level / (level + (1 - level) * factor)).named(NEEDED, level)
+    return (1 / (1 + factor * ((1 - level) / level))).named(NEEDED, level)
 
 
 def difference_measure(prior: Any, ratio: Any) -> Value:
@@ -67,6 +67,10 @@ def difference_measure(prior: Any, ratio: Any) -> Value:
     return (posterior_probability(prior, ratio) - as_value(prior, "prior")).named(DIFFERENCE)
 
 
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) or getattr(given, "ndim", 0) == 1 else [given]
+
+
 def probability_under_negation(overall: Any, given: Any, prior: Any) -> Value:
     """P(E | not H) from P(E), P(E | H) and P(H), by the law of total probability.
 
@@ -76,7 +80,7 @@ def probability_under_negation(overall: Any, given: Any, prior: Any) -> Value:
     1/50 (0.02)
     """
     chances, priors = (
-        [as_probability(x, name, "[]") for x in (each if isinstance(each, list | tuple) else [each])]
+        [as_probability(x, name, "[]") for x in _listed(each)]
         for name, each in (("given", given), ("prior", prior))
     )
     if len(chances) != len(priors):

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import bisect
+import functools
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from ..calculus.special import Known
-from ..errors import InputError
 from ..numbers import (
     INFINITY,
     MINUS_INFINITY,
-    ONE,
     Equation,
+    Exact,
     Label,
     Root,
     Value,
@@ -25,17 +26,16 @@ from ..numbers import (
     spend,
     sqrt,
 )
-from ..numbers.comparison import order_if_known
-from .count_walk import CountWalk
+from .count_walk import CountWalk, MovingTail
 from .counts import Binomial, Count
 from .gamma_walk import GammaWalk
-from .walks import NormalWalk, Walk, check_size
+from .laws import Law
+from .samples import FinitePair
+from .walks import MAX_OBSERVATIONS, NormalWalk, Walk, check_size
 
-ALPHA = Label("alpha", r"\alpha", "The chance that the Neyman-Pearson test rejects a true H1, at n = {0}")
-BETA = Label("beta", r"\beta", "The chance that the Neyman-Pearson test keeps a false H1, at n = {0}")
 FORMULA = Label("n", "n", "The Neyman-Pearson sample size for normal means, before rounding up")
 CRITICAL = Label("c", "c", "The test rejects H1 when log(L1/L2) is at most this")
-TESTABLE = NormalWalk, GammaWalk, CountWalk
+_SHORT_WALK = 50  # single steps before a search starts to leap
 
 
 class ErrorRates(NamedTuple):
@@ -51,6 +51,12 @@ class NeymanPearsonSize(NamedTuple):
     first: int | None
     formula: Value | None = None
 
+    def __repr__(self) -> str:
+        if self.first is None:
+            return f"n = {self.formula}, rounded up, meets both error rates"
+        unrounded = "" if self.formula is None else f" (the formula gives {self.formula})"
+        return f"n = {self.first} is the first that meets both error rates{unrounded}"
+
 
 class _HasSize(Equation):
     extra_bits = 16
@@ -65,77 +71,170 @@ class _HasSize(Equation):
         return "P(log(L1/L2) <= c) = {0} under H1", self.parts
 
 
-def _least(holds: Callable[[int], bool], start: int) -> int:
+def _least(holds: Callable[[int], bool], start: int, guess: int = 0) -> int:
     """The least whole number from `start` on that meets a condition which stays true once it is."""
-    low, high, stride = start, start, 1
-    while not holds(high):
-        spend()
-        low, high, stride = high + 1, check_size(high + stride), 2 * stride
+    guess, stride = max(start, guess), 1
+    if holds(guess):
+        high = guess
+        while (low := high - stride) >= start and holds(low):
+            high, stride = low, 2 * stride
+    else:
+        low = guess
+        while not holds(high := low + stride):
+            spend()
+            low, stride = high, 2 * stride
+    low = max(start, low + 1)
     return low + bisect.bisect_left(range(low, high), True, key=holds)
 
 
-def _count_rates(one: CountWalk, two: CountWalk, n: int, alpha: Value, randomised: bool) -> ErrorRates:
-    null, other = one.count, two.count
-
-    def rates(cutoff: int) -> ErrorRates:
-        if one.rising:  # few counts favour H2
-            return ErrorRates(null.below(n, cutoff), other.at_least(n, cutoff))
-        return ErrorRates(null.at_least(n, cutoff), other.below(n, cutoff))
-
-    cutoff = _least(lambda c: (rates(c).alpha > alpha) == one.rising, 0)
-    safe, bold = map(rates, (cutoff - 1, cutoff) if one.rising else (cutoff, cutoff - 1))
-    if not randomised:
-        return safe
+def _between(safe: ErrorRates, bold: ErrorRates, alpha: Value) -> ErrorRates:
+    """The rates of a random choice between two tests that has size alpha."""
     share = (alpha - safe.alpha) / (bold.alpha - safe.alpha)
     return ErrorRates(alpha, (1 - share) * safe.beta + share * bold.beta)
 
 
-def _count_size(fewer: Count, more: Count, too_many: Value, too_few: Value, n: int) -> int:
-    """The first size from n on with a cutoff whose two tails are small enough. Neither ever needs to step back."""
-    cutoff = 0
-    while True:
-        cutoff = _least(lambda c: fewer.at_least(n, c) <= too_many, cutoff)  # noqa: B023 (used at once)
-        enough = _least(lambda size: more.below(size, cutoff) <= too_few, n)  # noqa: B023
-        if enough == n:
-            return n
-        n = enough
+class BestTest:
+    """The likelihood ratio tests of H1 against H2. They reject H1 for the smallest values of L1 / L2."""
+
+    def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
+        raise NotImplementedError
+
+    def is_quick(self, n: int) -> bool:
+        return True
+
+    def size(self, alpha: Value, beta: Value, randomised: bool) -> NeymanPearsonSize:
+        # A randomised test can ignore an observation, so its beta never rises with n. No other test does better.
+        n = _least(lambda n: self.rates(check_size(n), alpha, True).beta <= beta, 1, self._guess(alpha, beta))
+        return NeymanPearsonSize(n if randomised else self._first_without_chance(n, alpha, beta))
+
+    def _guess(self, alpha: Value, beta: Value) -> int:
+        return 1
+
+    def _first_without_chance(self, start: int, alpha: Value, beta: Value) -> int:
+        return next(n for n in itertools.count(start) if self.rates(n, alpha, False).beta <= beta)
 
 
-def _counts_alike(one: Walk, two: Walk) -> tuple[CountWalk, CountWalk]:
-    if not (isinstance(one, CountWalk) and isinstance(two, CountWalk)):
-        raise InputError(
-            "Neyman-Pearson rates are not available for hypotheses with different supports, "
-            "or for finite distributions with three or more likelihood ratios"
-        )
-    if one.rising != two.rising:
-        return one, two
-    # The two walks count opposite outcomes of a two-valued observation.
-    assert isinstance(two.count, Binomial)
-    return one, CountWalk(two.k, 1 / one.base, 1 / one.factor, Binomial(1, 1 - two.count.p))
+class _NormalTest(BestTest):
+    def __init__(self, delta: Value) -> None:
+        self.delta = delta
+
+    def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
+        return ErrorRates(alpha, normal_cdf(-normal_quantile(alpha) - sqrt(as_value(n)) * self.delta))
+
+    def size(self, alpha: Value, beta: Value, randomised: bool) -> NeymanPearsonSize:
+        size = (((normal_quantile(alpha) + normal_quantile(beta)) / self.delta) ** 2).named(FORMULA)
+        return NeymanPearsonSize(None if size.free_symbols else math.ceil(size), size)
 
 
-def error_rates(one: Walk, two: Walk, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
+class _GammaTest(BestTest):
+    def __init__(self, one: GammaWalk, two: GammaWalk) -> None:
+        self.one, self.two = one, two
+
+    def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
+        critical = Root(_HasSize(self.one, n, alpha), MINUS_INFINITY, INFINITY, rising=True).named(CRITICAL)
+        return ErrorRates(alpha, self.two.at_most(n, -critical))
+
+    def _guess(self, alpha: Value, beta: Value) -> int:
+        return _normal_size(self.one, self.two, alpha, beta)
+
+
+class _CountTest(BestTest):
+    def __init__(self, one: CountWalk, two: CountWalk) -> None:
+        self.one, self.two, self.null, self.other = one, two, one.count, two.count
+        self.rising = one.rising  # then few counts favour H2
+        if one.rising == two.rising:  # the two walks count opposite outcomes of a two-valued observation
+            assert isinstance(two.count, Binomial)
+            self.other = Binomial(1, 1 - two.count.p)
+
+    def _at_cutoff(self, n: int, cutoff: int) -> ErrorRates:
+        if self.rising:
+            return ErrorRates(self.null.below(n, cutoff), self.other.at_least(n, cutoff))
+        return ErrorRates(self.null.at_least(n, cutoff), self.other.below(n, cutoff))
+
+    def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
+        guess = _normal_cutoff(self.null, n, alpha if self.rising else 1 - alpha)
+        cutoff = _least(lambda c: (self._at_cutoff(n, c).alpha > alpha) == self.rising, 0, guess)
+        safe, bold = (self._at_cutoff(n, cutoff - back) for back in ((1, 0) if self.rising else (0, 1)))
+        return _between(safe, bold, alpha) if randomised else safe
+
+    def _guess(self, alpha: Value, beta: Value) -> int:
+        return _normal_size(self.one, self.two, alpha, beta)
+
+    def _first_without_chance(self, start: int, alpha: Value, beta: Value) -> int:
+        """The first size with a cutoff whose two tails are small enough. Neither ever needs to step back."""
+        sides = (_Tail(self.null, alpha), _Tail(self.other, beta))
+        fewer, more = sides[::-1] if self.rising else sides
+        n, cutoff = start, _normal_cutoff(fewer.count, start, 1 - fewer.bound)
+        cutoff = _least(lambda c: fewer.is_small_from(n, c), 0, cutoff)
+        while not more.is_small_below(n, cutoff):
+            n = _next(functools.partial(more.is_small_below, cutoff=cutoff), n + 1)
+            cutoff = _next(functools.partial(fewer.is_small_from, n), cutoff)
+        return n
+
+
+class _Tail:
+    """Whether a tail of the count is within a bound: by the recurrence if that can tell, otherwise afresh."""
+
+    def __init__(self, count: Count, bound: Value) -> None:
+        self.count, self.bound, self.moving = count, bound, MovingTail(count)
+
+    def _within(self, ball: arb, chance: Callable[[], Value]) -> bool:
+        limit = self.bound.ball()
+        return bool(ball <= limit or (not ball > limit and chance() <= self.bound))
+
+    def is_small_from(self, n: int, cutoff: int) -> bool:
+        return self._within(self.moving.at(n, cutoff), lambda: self.count.at_least(n, cutoff))
+
+    def is_small_below(self, n: int, cutoff: int) -> bool:
+        return self._within(1 - self.moving.at(n, cutoff), lambda: self.count.below(n, cutoff))
+
+
+def _next(holds: Callable[[int], bool], start: int) -> int:
+    """As `_least`, but by single steps at first: those are cheap for a moving tail."""
+    spend()
+    near = next(filter(holds, range(start, start + _SHORT_WALK)), None)
+    return _least(holds, start + _SHORT_WALK) if near is None else near
+
+
+def _whole_near(value: Value) -> int:
+    """A starting point for a search. Nothing rests on its accuracy."""
+    ball = value.ball()
+    return int(ball.mid().floor().unique_fmpz()) if ball.is_finite() else 0
+
+
+def _normal_cutoff(count: Count, n: int, chance_below: Value) -> int:
+    mean, variance, _ = count.moments
+    return _whole_near(n * mean + normal_quantile(chance_below) * sqrt(n * variance))
+
+
+def _normal_size(one: Walk, two: Walk, alpha: Value, beta: Value) -> int:
+    reach = normal_quantile(alpha) * sqrt(one.step.variance) + normal_quantile(beta) * sqrt(two.step.variance)
+    return min(MAX_OBSERVATIONS, _whole_near((reach / (one.step.mean + two.step.mean)) ** 2))
+
+
+class _FiniteTest(BestTest):
+    def __init__(self, h1: Law, h2: Law) -> None:
+        self.pair = FinitePair(h1, h2)
+
+    def is_quick(self, n: int) -> bool:
+        return self.pair.size(n) * n <= 100_000
+
+    def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
+        """Samples that H1 rules out are always rejected, and those that H2 rules out never are."""
+        ranked = self.pair.ranked(n)
+        sizes = [fmpq(0), *itertools.accumulate(one for one, _ in ranked)]
+        misses = [*itertools.accumulate((two for _, two in reversed(ranked)), initial=fmpq(0))][::-1]
+        rejected = bisect.bisect_left(sizes, True, key=lambda size: Exact(size) > alpha) - 1
+        safe, *bold = (ErrorRates(Exact(sizes[i]), Exact(misses[i])) for i in range(len(sizes))[rejected:][:2])
+        return _between(safe, bold[0], alpha) if randomised and bold else safe
+
+
+def best_test(h1: Law, h2: Law, one: Walk, two: Walk) -> BestTest:
     """`one` and `two` are the walks under H1 and H2, each with its own hypothesis first."""
     if isinstance(one, NormalWalk):
-        rates = ErrorRates(alpha, normal_cdf(-normal_quantile(alpha) - sqrt(as_value(n)) * one.spread))
-    elif isinstance(one, GammaWalk) and isinstance(two, GammaWalk):
-        critical = Root(_HasSize(one, n, alpha), MINUS_INFINITY, INFINITY, rising=True).named(CRITICAL)
-        rates = ErrorRates(alpha, two.at_most(n, -critical))
-    else:
-        rates = _count_rates(*_counts_alike(one, two), n, alpha, randomised)
-    return ErrorRates(rates.alpha.named(ALPHA, n), rates.beta.named(BETA, n))
-
-
-def smallest_size(one: Walk, two: Walk, alpha: Value, beta: Value, randomised: bool) -> NeymanPearsonSize:
-    if order_if_known(alpha + beta, ONE) in (0, 1):
-        raise InputError("alpha + beta must be less than 1: a coin toss already meets these rates")
-    if isinstance(one, NormalWalk):
-        size = (((normal_quantile(alpha) + normal_quantile(beta)) / one.spread) ** 2).named(FORMULA)
-        return NeymanPearsonSize(None if size.free_symbols else math.ceil(size), size)
-    # A randomised test can ignore an observation, so its beta never rises with n. No other test does better.
-    n = _least(lambda size: error_rates(one, two, size, alpha, True).beta <= beta, 1)
-    if randomised or isinstance(one, GammaWalk):
-        return NeymanPearsonSize(n)
-    one, two = _counts_alike(one, two)
-    sides = (two.count, one.count, beta, alpha) if one.rising else (one.count, two.count, alpha, beta)
-    return NeymanPearsonSize(_count_size(*sides, n))
+        return _NormalTest(one.spread)
+    if isinstance(one, GammaWalk) and isinstance(two, GammaWalk):
+        return _GammaTest(one, two)
+    if isinstance(one, CountWalk) and isinstance(two, CountWalk):
+        return _CountTest(one, two)
+    return _FiniteTest(h1, h2)

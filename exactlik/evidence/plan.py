@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from numbers import Integral
 from typing import Any
 
 from ..errors import InputError
 from ..numbers import (
+    ONE,
     ZERO,
     Label,
     Value,
@@ -16,12 +18,13 @@ from ..numbers import (
     normal_cdf,
     require_between,
     sqrt,
+    total,
     working,
 )
 from ..numbers.comparison import order_if_known
 from ..spaces.variables import is_random
-from .laws import read_law, walk_of
-from .neyman_pearson import TESTABLE, ErrorRates, NeymanPearsonSize, error_rates, smallest_size
+from .laws import NO_SYMBOLS, Law, read_law, walk_of
+from .neyman_pearson import BestTest, ErrorRates, NeymanPearsonSize, best_test
 from .sample_size import SampleSize, find_sample_size
 from .walks import ALWAYS_WEAK, Chances, NormalWalk, Walk, check_size
 
@@ -32,7 +35,9 @@ FAVOURS = Label("P", "P", "The chance of a ratio of k or more in favour of H{1},
 UNIVERSAL = Label("1/k", "1/k", "The universal bound on the chance of misleading evidence")
 NORMAL_BOUND = Label("max M", r"\max M", "The largest chance of misleading evidence about a normal mean")
 WORST = Label("n", "n", "The sample size at which misleading evidence about a normal mean is most probable")
-SMALLEST_BOUND = as_value("1e-1000")
+ALPHA = Label("alpha", r"\alpha", "The chance that the Neyman-Pearson test rejects a true H1, at n = {0}")
+BETA = Label("beta", r"\beta", "The chance that the Neyman-Pearson test keeps a false H1, at n = {0}")
+SMALLEST_BOUND = as_value("1e-100")
 
 
 def _benchmark(k: Any) -> Value:
@@ -86,9 +91,14 @@ class Plan:
         return isinstance(self._walks[0], NormalWalk)
 
     @property
-    def has_error_rates(self) -> bool:
-        """Whether `error_rates` and `neyman_pearson_size` are available for these hypotheses."""
-        return all(isinstance(walk, TESTABLE) for walk in self._walks)
+    def best_test(self) -> BestTest:
+        return best_test(self.h1, self.h2, *self._walks)
+
+    def _chance(self, given: Any, name: str) -> Value:
+        value = as_probability(given, name)
+        if value.free_symbols and not self.is_normal:
+            raise InputError(NO_SYMBOLS)
+        return value
 
     def _size(self, n: Any, least: int = 0) -> Any:
         if self.is_normal:
@@ -100,29 +110,34 @@ class Plan:
         with working():
             return ALWAYS_WEAK if order_if_known(as_value(size), ZERO) == 0 else walk.chances(size)
 
-    def _true_walk(self, under: Any) -> Walk:
+    def _truth(self, under: Any) -> int | Law:
+        """1 or 2 for a hypothesis, however it is given, or the third distribution."""
         if is_random(under):
+            law = read_law(under, "under")
+            return 1 if law.is_written_as(self.h1) else 2 if law.is_written_as(self.h2) else law
+        if isinstance(under, bool) or not isinstance(under, Integral) or under not in (1, 2):
+            raise InputError(f"under must be 1, 2 or a sympy.stats variable, not {under!r:.60}")
+        return int(under)
+
+    def _for_and_against(self, n: Any, under: Any) -> tuple[Chances, str]:
+        """The chances with the true hypothesis first."""
+        truth = self._truth(under)
+        if isinstance(truth, Law):
             raise InputError(
                 "neither hypothesis is true under a third distribution; "
                 "use chances(n, under).first and .second for the evidence in favour of each"
             )
-        if isinstance(under, bool) or under not in (1, 2):
-            raise InputError(f"under must be 1, 2 or a sympy.stats variable, not {under!r:.60}")
-        return self._walks[int(under) - 1]
-
-    def _setting(self, n: Any, under: Any) -> str:
-        truth = read_law(under, "under") if is_random(under) else f"H{under}"
-        return f"n = {n} from {truth}"
+        return self._chances(n, self._walks[truth - 1]), f"n = {n} from H{truth}"
 
     def chances(self, n: Any, under: Any = 1) -> Chances:
         """Strong evidence for H1 (`.first`), `.weak`, and strong for H2 (`.second`). `under` may be a variable."""
-        if is_random(under):
+        truth = self._truth(under)
+        if isinstance(truth, Law):
             with working():
-                found = self._chances(n, walk_of(self.k, self.h1, self.h2, read_law(under, "under")))
+                found, setting = self._chances(n, walk_of(self.k, self.h1, self.h2, truth)), f"n = {n} from {truth}"
         else:
-            found = self._chances(n, self._true_walk(under))
-            found = found if under == 1 else found.swapped()
-        setting = self._setting(n, under)
+            found, setting = self._for_and_against(n, truth)
+            found = found if truth == 1 else found.swapped()
         first, second = found.first.named(FAVOURS, setting, 1), found.second.named(FAVOURS, setting, 2)
         return Chances(first, found.weak.named(WEAK, setting), second)
 
@@ -132,11 +147,13 @@ class Plan:
 
     def misleading(self, n: Any, under: Any = 1) -> Value:
         """M(n): the chance of strong evidence for the false hypothesis."""
-        return self._chances(n, self._true_walk(under)).second.named(MISLEADING, self._setting(n, under))
+        found, setting = self._for_and_against(n, under)
+        return found.second.named(MISLEADING, setting)
 
     def strong(self, n: Any, under: Any = 1) -> Value:
         """The chance of strong evidence for the true hypothesis: 1 - W(n) - M(n)."""
-        return self._chances(n, self._true_walk(under)).first.named(STRONG, self._setting(n, under))
+        found, setting = self._for_and_against(n, under)
+        return found.first.named(STRONG, setting)
 
     def misleading_bound(self) -> Value:
         """A bound on M(n) for every n: `normal_bound` where that applies, otherwise `universal_bound`."""
@@ -152,7 +169,7 @@ class Plan:
     def sample_size(self, weak: Any, misleading: Any = None) -> SampleSize:
         """The sizes at which W(n) <= weak and M(n) <= misleading under both hypotheses."""
         bounds = _target(weak, "weak"), None if misleading is None else _target(misleading, "misleading")
-        if self.k.free_symbols or getattr(self._walks[0], "spread", ZERO).exact.free_symbols:
+        if self.k.free_symbols or self.h1.is_symbolic or self.h2.is_symbolic:
             raise InputError("a sample size needs numbers for k and the hypotheses, not symbols")
         return find_sample_size(self._walks, *bounds)
 
@@ -162,15 +179,18 @@ class Plan:
         With discrete data the size is usually below alpha, unless the test is `randomised`.
         """
         with working():
-            return error_rates(*self._walks, self._size(n, 1), as_probability(alpha, "alpha"), randomised)
+            rates = self.best_test.rates(self._size(n, 1), self._chance(alpha, "alpha"), randomised)
+        return ErrorRates(rates.alpha.named(ALPHA, n), rates.beta.named(BETA, n))
 
     def neyman_pearson_size(
         self, alpha: Any = 0.05, beta: Any = 0.05, *, randomised: bool = False
     ) -> NeymanPearsonSize:
         """The smallest n at which that test also has a type II error rate of at most beta."""
-        rates = as_probability(alpha, "alpha"), as_probability(beta, "beta")
+        rates = self._chance(alpha, "alpha"), self._chance(beta, "beta")
+        if order_if_known(total(rates), ONE) in (0, 1):
+            raise InputError("alpha + beta must be less than 1: a coin toss already meets these rates")
         with working():
-            return smallest_size(*self._walks, *rates, randomised)
+            return self.best_test.size(*rates, randomised)
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """W and M against n, with the Neyman-Pearson rates, as in Royall's figure 5.2. Returns matplotlib axes."""
@@ -182,5 +202,5 @@ class Plan:
 def _target(bound: Any, name: str) -> Value:
     value = as_probability(bound, name)
     if value.free_symbols or value < SMALLEST_BOUND:
-        raise InputError(f"{name} must be a number of at least 1e-1000, not {value}")
+        raise InputError(f"{name} must be a number of at least 1e-100, not {value}")
     return value

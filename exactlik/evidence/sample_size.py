@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from flint import arb
@@ -33,7 +33,7 @@ class _Search:
         self.limits = {outcome: bound.ball() for outcome, bound in self.bounds.items()}
         self.least_block = max(walk.least_block for walk in walks)
 
-    def verdict(self, chances: Iterator[Chances]) -> bool | None:
+    def verdict(self, chances: Iterable[Chances]) -> bool | None:
         """Whether the balls prove the bounds met, or one of them broken."""
         verdict: bool | None = True
         for balls in chances:
@@ -46,11 +46,19 @@ class _Search:
         return verdict
 
     def meets(self, n: int) -> bool:
-        verdict = self.verdict(walk.at(n) for walk in self.walks)
-        if verdict is not None:
-            return verdict
-        chances = [walk.chances(n) for walk in self.walks]
-        return all(getattr(each, outcome) <= bound for each in chances for outcome, bound in self.bounds.items())
+        undecided = [(walk, walk.closing_in(n)) for walk in self.walks]
+        while undecided:  # by turns, so that a quick failure of one walk spares the slow work on the other
+            walk, tries = undecided.pop(0)
+            balls = next(tries, None)
+            verdict = self._meets_exactly(walk.chances(n)) if balls is None else self.verdict([balls])
+            if verdict is False:
+                return False
+            if verdict is None:
+                undecided.append((walk, tries))
+        return True
+
+    def _meets_exactly(self, chances: Chances) -> bool:
+        return all(getattr(chances, outcome) <= bound for outcome, bound in self.bounds.items())
 
     def runs(self) -> Iterator[tuple[int, int, bool]]:
         """(start, stop, whether all these n meet the bounds), from n = 1 on. Blocks widen while they decide."""
@@ -68,6 +76,7 @@ class _Search:
             else:
                 check_size(n, min(walk.largest_search for walk in self.walks))
                 for single in range(n, n := n + size):
+                    spend()
                     yield single, single, self.meets(single)
 
     def settled(self, n: int) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
@@ -16,6 +17,7 @@ from .counts import Moments
 MAX_OBSERVATIONS = 10**18
 BERRY_ESSEEN = fmpq(48, 100)  # above the constant 0.4748 that Shevtsova proved for identical summands
 DELTA = Label("Delta", r"\Delta", "The distance between the two means, in standard deviations")
+Step = tuple[Value, Value]  # a likelihood ratio and its chance
 
 
 class Chances(NamedTuple):
@@ -50,11 +52,14 @@ class Walk:
     def at(self, n: int) -> Chances:
         return Chances(*[chance.ball() for chance in self.chances(n)])
 
+    def closing_in(self, n: int) -> Iterator[Chances]:
+        """Balls for one n, from quick and wide to slow and narrow."""
+        yield self.at(n)
+
     def over(self, start: int, stop: int) -> Chances:
         """Balls that hold for every n from start to stop, here by the Berry-Esseen inequality."""
-        mean, variance, kurtosis = (moment.ball() for moment in self.step)
-        # By Cauchy-Schwarz the standardised third absolute moment is at most sqrt(kurtosis).
-        error = arb(0, (BERRY_ESSEEN * (kurtosis / start).sqrt()).upper())
+        mean, variance, roughness = (moment.ball() for moment in self.step)
+        error = arb(0, (BERRY_ESSEEN * (roughness / start).sqrt()).upper())
         return from_tails(*[tail + error for tail in _normal_tails(self.k, mean, variance, start, stop)])
 
     def __getstate__(self) -> dict[str, Any]:
@@ -148,7 +153,10 @@ class DecisiveWalk(Walk):
         return self._mixed(self.inner.chances(n), self.survival**n)
 
     def at(self, n: int) -> Chances:
-        return self._mixed(self.inner.at(n), self.survival.ball() ** n)
+        return next(self.closing_in(n))
+
+    def closing_in(self, n: int) -> Iterator[Chances]:
+        return (self._mixed(balls, self.survival.ball() ** n) for balls in self.inner.closing_in(n))
 
     def over(self, start: int, stop: int) -> Chances:
         survival = self.survival.ball()

@@ -164,18 +164,14 @@ class ImpreciseBeta:
     def predictive(self, trials: Any = 1) -> Prediction:
         """Bounds on the number of successes in further trials."""
         count = read_count(trials, "trials")
-        return Prediction(self.posteriors, count, 0, f"the successes in {count} further trials")
+        return Prediction(self.posteriors, self.theta, count, 0, f"the successes in {count} further trials")
 
     def population(self, size: Any) -> Prediction:
         """Bounds on the number of successes in a whole population, sampled without replacement."""
-        count, x, y = (
-            read_count(size, "size"),
-            whole_number(self.successes) or 0,
-            whole_number(self.failures) or 0,
-        )
+        count, x, y = read_count(size, "size"), whole_number(self.successes) or 0, whole_number(self.failures) or 0
         if count < x + y:
             raise InputError(f"the population's size {count} must be at least the sample's, {x + y}")
-        return Prediction(self.posteriors, count - x - y, x, f"the successes in the population of {count}")
+        return Prediction(self.posteriors, self.theta, count - x - y, x, f"the successes in the population of {count}")
 
     def __mul__(self, other: Any) -> ImpreciseBetaPair:
         """The model for two independent samples, each with its own chance."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from flint import fmpq, fmpq_mat, fmpq_poly
@@ -12,6 +13,7 @@ from ..numbers import HALF, ONE, ZERO, Exact, Label, Value, maximum, minimum, wo
 from ..numbers.precision import at_most
 from .corners import bound_at_corner
 from .gambles import Event, Function, Gamble, Posteriors
+from .joint import JointEvent
 from .optimum import Optimum
 from .reading import course_of
 
@@ -20,7 +22,7 @@ MONOTONE = Label("v", "v", "the posteriors rise with t, so the bound is their li
 ONE_PEAK = Label("v", "v", "the chance of an interval has one peak in t, so it is least at t = 0 or t = 1")
 BALANCED = Label("v", "v", "the chance of a central interval peaks where the posterior is most symmetric, at t = {0}")
 AT_PRIOR = Label("v", "v", "the value at t = {0}")
-SEARCHED = Label("v", "v", "the optimum over 0 < t < 1 under the posteriors Beta({0} + {2} t, {1} + {2} (1 - t))")
+SEARCHED = Label("v", "v", "the optimum over 0 < t < 1 under Beta({0} + s t, {1} + s (1 - t)), with s = {2}")
 
 
 def _best(direction: int, values: list[Value]) -> Value:
@@ -51,11 +53,21 @@ def event_bound(event: Event, family: Posteriors, direction: int) -> Value:
         t = ZERO if t <= 0 else ONE if t >= 1 else t
         return event.mean([family.at(t)]).named(BALANCED, t)
     _require_numbers(family)
-    if (found := bound_at_corner(event, [family], direction, [None])) is not None:
+    return searched_bound(event, [family], direction, [None])
+
+
+def searched_bound(
+    event: Event | JointEvent, families: Sequence[Posteriors], direction: int, held: Sequence[int | None]
+) -> Value:
+    """The upper or lower probability where no theorem names the prior. `held` fixes t on an axis."""
+    if (found := bound_at_corner(event, families, direction, held)) is not None:
         return found
+    middle = [family.at(HALF if t is None else (ZERO, ONE)[t]) for family, t in zip(families, held)]
     with working(16):  # a chance near 1 hides how it varies, while its complement shows it
-        likely = event.mean([family.at(HALF)]).ball() > 0.75
-    return 1 - _optimum(event.complement(), family, -direction) if likely else _optimum(event, family, direction)
+        likely = event.mean(middle).ball() > 0.75
+    if likely:
+        return 1 - _optimum(event.complement(), families, -direction, held)
+    return _optimum(event, families, direction, held)
 
 
 def mean_bound(g: Function, family: Posteriors, direction: int) -> Value:
@@ -70,7 +82,7 @@ def mean_bound(g: Function, family: Posteriors, direction: int) -> Value:
             if end.sign() != direction:
                 raise Undecided("g is not monotone and its mean is infinite at an end of the range of priors")
             return end
-    return _optimum(g, family, direction)
+    return _optimum(g, [family], direction, [None])
 
 
 def _require_numbers(family: Posteriors) -> None:
@@ -78,10 +90,12 @@ def _require_numbers(family: Posteriors) -> None:
         raise Undecided("this bound has no formula in symbols; substitute numbers for the counts and s first")
 
 
-def _optimum(gamble: Gamble, family: Posteriors, direction: int) -> Value:
-    mean = _mean_as_polynomial(gamble, family)
+def _optimum(gamble: Gamble, families: Sequence[Posteriors], direction: int, held: Sequence[int | None]) -> Value:
+    if len(families) > 1:
+        return Optimum(gamble, families, direction, held)
+    mean = _mean_as_polynomial(gamble, family := families[0])
     if mean is None:
-        return Optimum(gamble, [family], direction).named(SEARCHED, *family)
+        return Optimum(gamble, families, direction, held).named(SEARCHED, *family)
     places = [ZERO, *strictly_between(real_roots(mean.derivative()), ZERO, ONE), ONE]
     return _best(direction, [polynomial_at(mean, t).named(AT_PRIOR, t) for t in places]).named(SEARCHED, *family)
 

@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from ..calculus.algebra import defined, fix, in_powers_of, rebuild, substitute
 from ..calculus.cells import without_logs
-from ..calculus.nodes import NOUGHT, NOWHERE, Branch, Const, Node, Undefined, Var, branch, is_zero
+from ..calculus.nodes import NOUGHT, NOWHERE, UNIT, Branch, Const, Node, Undefined, Var, branch, is_zero
 from ..calculus.writing import expression_of
 from ..errors import Undecided
 from ..numbers import ONE, ZERO, Label, Value
@@ -31,6 +31,15 @@ class JointEvent(Integrand):
         with _needing_limit(x, end):
             return defined(_limit_at_zero(self.g if end is ZERO else substitute(self.g, {x: 1 - Var(x)}), x))
 
+    def section(self, axis: int, end: Value) -> Intervals:
+        """What the event asks of the other chance, as one nears an end."""
+        rest = self.space.only([self.variables[1 - axis]])
+        with _needing_limit(self.variables[axis], end):
+            return Intervals(level_region(rest, self.at_end(axis, end), ZERO, strict=True))
+
+    def complement(self) -> JointEvent:
+        return JointEvent(branch(self.g, UNIT, UNIT, NOUGHT), self.variables)
+
     def mean(self, shapes: Sequence[Shape]) -> Value:
         names = [detail for x, shape in zip(self.variables, shapes) for detail in (x, *shape)]
         return self._chance(shapes).named(JOINT_CHANCE, *names)
@@ -38,10 +47,7 @@ class JointEvent(Integrand):
     def _chance(self, shapes: Sequence[Shape]) -> Value:
         for axis, shape in enumerate(shapes):
             if (end := shape.end) is not None:
-                rest = self.space.only([self.variables[1 - axis]])
-                with _needing_limit(self.variables[axis], end):
-                    region = level_region(rest, self.at_end(axis, end), ZERO, strict=True)
-                return Intervals(region).mean([shapes[1 - axis]])
+                return self.section(axis, end).mean([shapes[1 - axis]])
         return self.mean_of(self.g, shapes)
 
     def size(self, shapes: Sequence[Shape]) -> Value:

@@ -50,11 +50,7 @@ class Optimum(Value):
     _floor = -INFINITE
 
     def __init__(
-        self,
-        gamble: Gamble,
-        families: Sequence[Posteriors],
-        direction: int,
-        held: Sequence[int | None] = (None,),
+        self, gamble: Gamble, families: Sequence[Posteriors], direction: int, held: Sequence[int | None]
     ) -> None:
         self.gamble, self.families, self.direction = gamble, tuple(families), direction
         self.held = (*held, 0)[:2]

@@ -6,36 +6,26 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from ..calculus.algebra import independent_parts
-from ..calculus.nodes import Node, add, summands
+from ..calculus.nodes import Call, Const, Node, add, call, summands
+from ..calculus.signs import positive_parts
 from ..calculus.trials import as_trial
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Label, Value, total, working
 from ..spaces.space import Hypothesis, check_names
-from .corners import bound_at_corner
-from .extremes import mean_bound
+from .extremes import event_bound, mean_bound, searched_bound
 from .gambles import UNIT_INTERVAL, Function
 from .joint import JointEvent, trend
-from .optimum import Optimum
 
 if TYPE_CHECKING:
     from .beta import ImpreciseBeta
 
-UPPER = Label(
-    "upper(A)",
-    r"\overline{P}(A \mid x)",
-    "The upper probability of A = [{0}] under two models, Walley section 6.4",
-)
-LOWER = Label(
-    "lower(A)",
-    r"\underline{P}(A \mid x)",
-    "The lower probability of A = [{0}] under two models, Walley section 6.4",
-)
+_OF_A = "probability of A = [{0}] under two models, Walley section 6.4"
+UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", f"The upper {_OF_A}")
+LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", f"The lower {_OF_A}")
 UPPER_MEAN = Label("upper E(g)", r"\overline{E}(g \mid x)", "The upper expectation of g = {0} under two models")
 LOWER_MEAN = Label("lower E(g)", r"\underline{E}(g \mid x)", "The lower expectation of g = {0} under two models")
-CORNER = Label(
-    "v", "v", "A is monotone in each chance, so the bound is the limit at t = {0} for {1} and t = {2} for {3}"
-)
+CORNER = Label("v", "v", "the hypothesis is monotone, so the bound is the limit at t = {0} for {1} and t = {2} for {3}")
+EDGE = Label("v", "v", "the hypothesis is monotone in {0}, so the bound is the limit in which {0} is {1} for certain")
 GUARANTEE = "With fixed sample sizes, the upper probability that one chance is the larger is a valid p-value."
 
 
@@ -59,6 +49,7 @@ class ImpreciseBetaPair:
             raise InputError("a product of two models needs numbers, not symbols, for the counts and s")
         self.arms = first, second
         self.space = first.space.joined(second.space)
+        self._square = dict.fromkeys(self.space.parameters, UNIT_INTERVAL)
 
     def upper(self, A: Any) -> Value:
         """The largest posterior probability of A."""
@@ -89,7 +80,7 @@ class ImpreciseBetaPair:
         """The chance that A says is the larger, if that is all it says."""
         with working():
             limits, indicator = self.space.subset(A)
-            trial = None if limits else as_trial(indicator, dict.fromkeys(self.space.parameters, UNIT_INTERVAL))
+            trial = None if limits else as_trial(indicator, self._square)
         return trial and trial.larger.x
 
     def _bound(self, condition: Any, direction: int) -> Value:
@@ -99,15 +90,22 @@ class ImpreciseBetaPair:
                 if all(len(part.free_symbols) < 2 for part in join.make_args(condition)):
                     p, q = self._by_arm(join, condition, direction)
                     return p * q if join is sympy.And else p + q * (1 - p)
-            event = JointEvent(self.space.reader("the hypothesis").indicator(condition), self.space.parameters)
-            trends = [trend(self.space, condition, x) for x in self.space.parameters]
-            held = [None if rising is None else int(rising * direction > 0) for rising in trends]
-            families = [arm.posteriors for arm in self.arms]
-            if None in held:
-                found = bound_at_corner(event, families, direction, held)
-                return Optimum(event, families, direction, held) if found is None else found
-            chance = event.mean([family.at(ONE if t else ZERO) for family, t in zip(families, held)])
-            return chance.named(CORNER, *[detail for pair in zip(held, self.space.parameters) for detail in pair])
+            return self._joint_bound(condition, direction)
+
+    def _joint_bound(self, condition: Any, direction: int) -> Value:
+        chances, families = self.space.parameters, [arm.posteriors for arm in self.arms]
+        event = JointEvent(self.space.reader("the hypothesis").indicator(condition), chances)
+        trends = [trend(self.space, condition, x) for x in chances]
+        held = [None if rising is None else int(rising * direction > 0) for rising in trends]
+        shapes = {axis: families[axis].at((ZERO, ONE)[t]) for axis, t in enumerate(held) if t is not None}
+        # This limit must come first: where both chances near an end, the order of the limits matters.
+        for axis, shape in shapes.items():
+            if (end := shape.end) is not None:
+                found = event_bound(event.section(axis, end), families[1 - axis], direction)
+                return found.named(EDGE, chances[axis], end)
+        if None in held:
+            return searched_bound(event, families, direction, held)
+        return event.mean(list(shapes.values())).named(CORNER, held[0], chances[0], held[1], chances[1])
 
     def _by_arm(self, join: Any, condition: Any, direction: int) -> list[Value]:
         parts = join.make_args(condition)
@@ -116,7 +114,7 @@ class ImpreciseBetaPair:
         return [(arm.upper if direction > 0 else arm.lower)(Hypothesis(A)) for arm, A in zip(self.arms, own)]
 
     def upper_expectation(self, g: Any) -> Value:
-        """The largest posterior mean of g: a sum such as e - c, or a product of positive factors such as e / c."""
+        """The largest posterior mean of g: a sum such as e - c, a product such as e / c, or the log of one."""
         return self._mean_bound(node := self._read(g), 1).named(UPPER_MEAN, node)
 
     def lower_expectation(self, g: Any) -> Value:
@@ -126,15 +124,27 @@ class ImpreciseBetaPair:
     def _read(self, g: Any) -> Node:
         return (self.arms[0].likelihood * self.arms[1].likelihood).read(g, "g")
 
-    def _mean_bound(self, g: Node, direction: int) -> Value:
+    def _with_logs_split(self, g: Node) -> Node:
+        """g with each log(u(c) v(e)) as log u + log v, which makes a sum of the log odds ratio."""
+
+        def split(term: Node) -> Node:
+            if not (type(term) is Call and term.function.name == "log" and len(term.variables) > 1):
+                return term
+            scale, parts = positive_parts(term.argument, self._square)
+            return add(call("log", part) for part in (Const(scale), *parts))
+
         constant, terms = summands(g)
+        return add(split(term) * size for term, size in terms.items()) + constant
+
+    def _mean_bound(self, g: Node, direction: int) -> Value:
         with working():
+            constant, terms = summands(g := self._with_logs_split(g))
             if all(len(term.variables) == 1 for term in terms):
                 return constant + total(
                     _arm_bound(arm, add(f * size for f, size in terms.items() if arm.theta in f.variables), direction)
                     for arm in self.arms
                 )
-            scale, parts = independent_parts(g - constant)
+            scale, parts = positive_parts(g - constant, self._square)
             factors = [(arm, part) for arm in self.arms for part in parts if part.variables == {arm.theta}]
             if len(factors) < 2 or any(_arm_bound(arm, part, -1) < 0 for arm, part in factors):
                 raise Undecided("g must be a sum, or a product with positive means, of functions of one chance each")

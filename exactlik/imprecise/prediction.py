@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy
 from flint import arb
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from ..errors import InputError
-from ..numbers import ONE, ZERO, Exact, Label, Piece, Region, Value, as_count, as_probability, working
-from ..spaces.space import Space, check_count
+from ..numbers import ONE, ZERO, Label, Piece, Region, Value, as_count, as_probability, working
+from ..spaces.space import MAX_POINTS, Space, check_count
 from .beta_binomial import Counts, Run
 from .classical import tails_for
 from .counts import first_true
@@ -21,8 +22,9 @@ from .gambles import Posteriors
 from .guesses import rough_quantile
 from .reading import region_of
 
-UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", "The upper probability that {0} number {1}, Walley section 6.4")
-LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", "The lower probability that {0} number {1}, Walley section 6.4")
+_EVENT = "probability that {0} number {1}, Walley section 6.4"
+UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", f"The upper {_EVENT}")
+LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", f"The lower {_EVENT}")
 UPPER_MEAN = Label("upper E", r"\overline{E}", "The upper expectation of {0}")
 LOWER_MEAN = Label("lower E", r"\underline{E}", "The lower expectation of {0}")
 SET = Label("C", "C", "The {1} prediction set for {0} at level {2}, Walley section 6.4")
@@ -33,7 +35,7 @@ class Prediction:
     """Bounds on a count that is `seen` successes plus those in `trials` unseen trials.
 
     `ImpreciseBeta.predictive` and `ImpreciseBeta.population` make it. An event is a count,
-    a collection or range of counts, or a sympy relation in any one symbol.
+    a collection or range of counts, or a sympy relation in any one symbol but theta.
 
     >>> from sympy import symbols
     >>> from exactlik import ImpreciseBeta
@@ -43,10 +45,10 @@ class Prediction:
     (15/136, 19/91, [0, 8])
     """
 
-    def __init__(self, posteriors: Posteriors, trials: int, seen: int, subject: str) -> None:
+    def __init__(self, posteriors: Posteriors, theta: sympy.Symbol, trials: int, seen: int, subject: str) -> None:
         if any(number.free_symbols for number in posteriors):
             raise InputError("a prediction needs numbers, not symbols, for the counts and s")
-        self.posteriors, self.trials, self.seen, self.subject = posteriors, trials, seen, subject
+        self.posteriors, self.theta, self.trials, self.seen, self.subject = posteriors, theta, trials, seen, subject
 
     def upper(self, A: Any) -> Value:
         """The largest probability that the count lies in A."""
@@ -66,19 +68,29 @@ class Prediction:
         return event_bound(Counts(self.trials, runs), self.posteriors, direction)
 
     def _read(self, A: Any) -> Iterable[Run]:
-        if isinstance(A, range) and A.step == 1:
-            return [(A.start, A.stop - 1)]
-        if isinstance(A, bool | Boolean | sympy.Interval | sympy.Union | Region) and not isinstance(A, sympy.Symbol):
-            symbols = getattr(A, "free_symbols", set())
-            if len(symbols) > 1:
-                raise InputError(f"an event about the count must have one symbol, which stands for it, not {A}")
-            space = Space({_K: (self.seen - 1, self.seen + self.trials + 1)})
-            region = region_of(space, space.hypothesis(A.xreplace(dict.fromkeys(symbols, _K)) if symbols else A))
-            return map(_whole_numbers, region.pieces)
-        if isinstance(A, str | Mapping) or not hasattr(A, "__len__"):
-            A = [A]
-        check_count(len(A))
-        return [(count := as_count(each, "a count in the event"), count) for each in A]
+        if isinstance(A, range) and abs(A.step) == 1:
+            return [(min(A[0], A[-1]), max(A[0], A[-1]))] if A else []
+        if isinstance(A, sympy.Range) and A.step == 1:
+            A = sympy.Interval.Ropen(A.start, A.stop)
+        if A is None or isinstance(A, bool | Boolean | sympy.Interval | sympy.Union | Region):
+            space = Space({_K: (self.seen, self.seen + max(self.trials, 1))})
+            return map(_whole_numbers, region_of(space, space.hypothesis(self._about_the_count(A))).pieces)
+        if isinstance(A, tuple) and len(A) == 2:
+            raise InputError(f"the event {A} could be two counts or a range; write a set, or range(first, last + 1)")
+        single = isinstance(A, str | Mapping) or not isinstance(A, Iterable) or getattr(A, "ndim", 1) == 0
+        listed = [A] if single else list(itertools.islice(A, MAX_POINTS + 1))
+        check_count(len(listed))
+        return [(count := as_count(each, "a count in the event"), count) for each in listed]
+
+    def _about_the_count(self, A: Any) -> Any:
+        """A with its symbol replaced. sympy has already used that symbol's assumptions, so they must hold."""
+        symbols = getattr(A, "free_symbols", set())
+        if len(symbols) > 1 or self.theta in symbols or isinstance(A, sympy.Symbol):
+            raise InputError(f"an event about the count must be a relation in one symbol, not {self.theta}: got {A}")
+        counts = map(sympy.Integer, {self.seen, self.seen + min(self.trials, 1), self.seen + self.trials})
+        if isinstance(A, BooleanAtom) or not all(sympy.check_assumptions(n, k) for n in counts for k in symbols):
+            raise InputError(f"the event is {A}, where a symbol's assumptions may exclude counts; use a plain Symbol")
+        return A.xreplace(dict.fromkeys(symbols, _K)) if symbols else A
 
     def upper_expectation(self) -> Value:
         """The largest mean of the count."""
@@ -108,10 +120,8 @@ class Prediction:
             if above is not None:
                 start = self._rough_limit(ONE, above)
                 last = first_true(lambda k: self._bound([(k + 1, m)], 1) <= above, 0, m, start)
-        low = Exact(self.seen + first)
-        return Region([Piece(low, low if first == last else Exact(self.seen + last))]).named(
-            SET, self.subject, kind, size
-        )
+        region = Region.interval(self.seen + first, self.seen + last)
+        return region.named(SET, self.subject, kind, size)
 
     def _rough_limit(self, t: Value, tail: Value) -> int:
         """Where to start the search: the quantile of a beta distribution with the count's mean and variance."""
@@ -140,9 +150,10 @@ def _merged(runs: Iterable[Run], least: int, most: int) -> list[Run]:
     """The runs cut to the possible counts, in order, with neighbours joined."""
     merged: list[Run] = []
     for first, last in sorted((max(first, least), min(last, most)) for first, last in runs):
-        if first <= last:
-            joins = merged and first <= merged[-1][1] + 1
-            merged[len(merged) - bool(joins) :] = [
-                (merged[-1][0], max(last, merged[-1][1])) if joins else (first, last)
-            ]
+        if first > last:
+            continue
+        if merged and first <= merged[-1][1] + 1:
+            first, before = merged.pop()
+            last = max(last, before)
+        merged.append((first, last))
     return merged

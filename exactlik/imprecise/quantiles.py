@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any
 
 import sympy
 from flint import arb, fmpq_poly
 
 from ..calculus.polynomials import real_roots, strictly_between
-from ..calculus.special import BetaIntegral, Known, beta_chance, beta_integral, gamma_chance
-from ..numbers import INFINITY, ONE, ZERO, Equation, Root, Value, log, working
+from ..calculus.special import BetaIntegral, GammaIntegral, Known, beta_chance, beta_integral, gamma_chance
+from ..numbers import INFINITY, ONE, ZERO, Equation, Root, Value, gamma, log, working
 from ..numbers.arithmetic import Alias, Negative, Sum, is_exactly, unnamed, whole_number
 from ..numbers.balls import magnitude
 from ..numbers.expressions import free_symbols_error
 from ..numbers.precision import bits
 from .guesses import rough_quantile
+from .pearson import BetaKernel, GammaKernel, Pearson
 
 MAX_ALGEBRAIC_DEGREE = 100
 
@@ -32,7 +33,7 @@ def beta_quantile(a: Value, b: Value, chance: Value, upper: bool = False) -> Val
     if is_exactly(b, 1):
         return (1 - chance if upper else chance) ** (1 / a)
     if is_exactly(a, 1):
-        return 1 - (chance if upper else 1 - chance) ** (1 / b)
+        return _OneMinusPower(1 - chance if upper else chance, chance if upper else 1 - chance, 1 / b)
     if a.free_symbols or b.free_symbols or chance.free_symbols:
         raise free_symbols_error(a + b + chance)
     # Solve for the distance to the nearer end, which keeps its relative accuracy.
@@ -44,6 +45,8 @@ def beta_quantile(a: Value, b: Value, chance: Value, upper: bool = False) -> Val
 def _one_minus(value: Value) -> Value:
     """1 - value, undoing a reflection so that mirror-image limits are seen to be equal."""
     value = unnamed(value)
+    if type(value) is _OneMinusPower:
+        value = value.target
     if type(value) is _Mirrored:
         return value.parts[0]
     if type(value) is Sum and len(value.parts) == 2:
@@ -51,6 +54,26 @@ def _one_minus(value: Value) -> Value:
         if is_exactly(first, 1) and type(second) is Negative:
             return unnamed(second.parts[0])
     return 1 - value
+
+
+class _OneMinusPower(Alias):
+    """1 - rest**exponent, where rest = 1 - share, enclosed with no cancellation."""
+
+    def __init__(self, share: Value, rest: Value, exponent: Value) -> None:
+        self.share, self.rest, self.exponent = share, rest, exponent
+        self.parts = (1 - rest**exponent,)
+
+    @property
+    def target(self) -> Value:
+        return self.parts[0]
+
+    def _enclose(self) -> arb:
+        share = self.share.ball()
+        logarithm = (-share).log1p() if share < 0.5 else self.rest.ball().log()
+        return -(logarithm * self.exponent.ball()).expm1()
+
+    def _find_key(self) -> Hashable:
+        return self.target.key
 
 
 class _Quantile(Root):
@@ -80,23 +103,65 @@ class _Mirrored(Alias):
         return self.target.key
 
 
-class _BetaTail(Equation):
-    """One tail of the beta integral at x, minus `chance` times the whole."""
+class _Tail(Equation):
+    """One tail of a kernel's integral at x, minus `chance` times the whole."""
 
-    def __init__(self, a: Value, b: Value, chance: Value, upper: bool) -> None:
-        self.a, self.b, self.chance, self.upper = a, b, chance, upper
-        self.whole = beta_integral(a, b)
-        self.parts = (chance,)
-        self.extra_bits = _lost_bits(a + b)
+    _anchor: tuple[int, arb, arb] | None = None  # the precision, place and result of the last full evaluation
+
+    def __init__(self, size: Value, whole: Value, chance: Value, upper: bool) -> None:
+        self.whole, self.chance, self.upper, self.parts = whole, chance, upper, (chance,)
+        with working():
+            self.extra_bits = 8 + max(0, magnitude(size.ball()))
+
+    def kernel(self) -> Pearson:
+        raise NotImplementedError
+
+    def integral(self, x: Value) -> BetaIntegral | GammaIntegral:
+        raise NotImplementedError
 
     def ball(self, x: arb) -> arb:
-        ends = (Known(x), ONE) if self.upper else (ZERO, Known(x))
-        return BetaIntegral(self.a, self.b, *ends).ball() - self.chance.ball() * self.whole.ball()
+        """Newton's later points lie close to its first, so each costs only the short area between them."""
+        if (found := self._from_anchor(x)) is not None:
+            return found
+        with working(160 + self.extra_bits):
+            short = (+x).mid()  # long series are far quicker at a point with few digits
+        if short != x and abs(x - short) < abs(1 - x) / 2**64:
+            self._anchor = bits(), short, self._in_full(short)
+            if (found := self._from_anchor(x)) is not None:
+                return found
+        self._anchor = bits(), x, self._in_full(x)
+        return self._anchor[2]
+
+    def _from_anchor(self, x: arb) -> arb | None:
+        if self._anchor is None or self._anchor[0] < bits():
+            return None
+        _, point, known = self._anchor
+        mean = self.kernel().mean_near(point, x - point)
+        return None if mean is None else known + self.slope(point) * (x - point) * mean
+
+    def _in_full(self, x: arb) -> arb:
+        integral, kernel, side = self.integral(Known(x)), self.kernel(), 1 if self.upper else -1
+        if not kernel.is_steep(side):
+            area = integral.ball()
+        elif (area := integral.on_balls(*[part.ball() for part in integral.parts])) is None:
+            area = kernel.tail(x, side)
+        return area - self.chance.ball() * self.whole.ball()
 
     def slope(self, x: arb) -> arb:
-        a, b = self.a.ball() - 1, self.b.ball() - 1
-        height = _exp_near(x, lambda u: a * u.log() + b * (-u).log1p(), a / x - b / (1 - x))
+        height = self.kernel().height(x)
         return -height if self.upper else height
+
+
+class _BetaTail(_Tail):
+    def __init__(self, a: Value, b: Value, chance: Value, upper: bool) -> None:
+        super().__init__(a + b, beta_integral(a, b), chance, upper)
+        self.a, self.b = a, b
+
+    def kernel(self) -> Pearson:
+        return BetaKernel(self.a.ball() - 1, self.b.ball() - 1)
+
+    def integral(self, x: Value) -> BetaIntegral:
+        return BetaIntegral(self.a, self.b, *((x, ONE) if self.upper else (ZERO, x)))
 
     def guess(self, low: arb, high: arb) -> Any:
         return rough_quantile(self.a.ball(), self.b.ball(), self.chance, self.upper)
@@ -134,21 +199,16 @@ def gamma_quantile(shape: Value, chance: Value, upper: bool = False) -> Value:
     return Root(_GammaTail(shape, chance, upper), ZERO, INFINITY, not upper)
 
 
-class _GammaTail(Equation):
-    """One tail of the gamma distribution at x, minus `chance`."""
-
+class _GammaTail(_Tail):
     def __init__(self, shape: Value, chance: Value, upper: bool) -> None:
-        self.shape, self.chance, self.upper = shape, chance, upper
-        self.parts = (chance,)
-        self.extra_bits = _lost_bits(shape)
+        super().__init__(shape, gamma(shape), chance, upper)
+        self.shape = shape
 
-    def ball(self, x: arb) -> arb:
-        return self.sides(Known(x))[0].ball() - self.chance.ball()
+    def kernel(self) -> Pearson:
+        return GammaKernel(self.shape.ball() - 1)
 
-    def slope(self, x: arb) -> arb:
-        shape = self.shape.ball()
-        height = _exp_near(x, lambda u: (shape - 1) * u.log() - u - shape.lgamma(), (shape - 1) / x - 1)
-        return -height if self.upper else height
+    def integral(self, x: Value) -> GammaIntegral:
+        return GammaIntegral(self.shape, *((x, INFINITY) if self.upper else (ZERO, x)))
 
     def guess(self, low: arb, high: arb) -> Any:
         huge = (self.shape.ball() + 1000) * 10**15  # Gamma(a) is the limit of b * Beta(a, b)
@@ -164,13 +224,3 @@ class _GammaTail(Equation):
 
     def describe(self) -> tuple[str, tuple[object, ...]]:
         return f"P[Gamma({{0}}) {'>=' if self.upper else '<='} x] = {{1}}", (self.shape, self.chance)
-
-
-def _lost_bits(size: Value) -> int:
-    with working():
-        return 8 + max(0, magnitude(size.ball()))
-
-
-def _exp_near(x: arb, logarithm: Callable[[arb], arb], slope: arb) -> arb:
-    """exp(logarithm(x)) by the mean value theorem, since the logarithm's large terms cancel."""
-    return (logarithm(x.mid()) + slope * (x - x.mid())).exp()

@@ -36,7 +36,7 @@ from .notation import (
 from .phrases import BRIEF, LONG, SHORT, Phrases, Sentence
 from .quantities import Integral, Quantity
 from .steps import Step
-from .writer import EVALUATED, MOST_TERMS, SOLVED, STATED, polynomial
+from .writer import EVALUATED, MOST_TERMS, SOLVED, STATED, integrals_in, polynomial
 
 _MOST_RIVALS, _MOST_CASES = 4, 8
 
@@ -62,8 +62,8 @@ class Chains(Phrases):
     def _integral_forms(self, integral: Integral, each: Quantity) -> Iterator[Math]:
         written = self.function(integral.f)
         for x, low, high in integral.limits:
-            ends = [self.detail(end)[0] for end in (low, high)]
-            written = integral_of(written, of_expression(x), *ends)  # type: ignore[arg-type]
+            ends = [self.math(end) for end in (low, high)]
+            written = integral_of(written, of_expression(x), *ends)
         yield written
         ratio = as_ratio(integral.f, 200) if len(integral.limits) == 1 else None
         if ratio is None or ratio[1].degree() or (not isinstance(each.body, Exact) and each.formula is not None):
@@ -71,7 +71,7 @@ class Chains(Phrases):
         terms = [(c, k) for k, c in enumerate((ratio[0] / ratio[1][0]).integral().coeffs()) if c]
         if 0 < len(terms) <= MOST_TERMS + 2:
             area = polynomial([(c, Expression(x), Exact(k)) for c, k in terms])
-            yield between_limits(self.writer(rounded).write(area, split=False), of_expression(x), *ends)  # type: ignore[arg-type]
+            yield between_limits(self.writer(rounded).write(area, split=False), of_expression(x), *ends)
 
     def _worked_forms(self, each: Quantity) -> Iterator[Math | None]:
         formula = each.formula
@@ -79,8 +79,8 @@ class Chains(Phrases):
         if (f := each.function(known)) is not None:
             point = each.point()
             if f in self.glossary.given:
-                arguments = [self.detail(point[x])[0] for x in sorted(point, key=str)]
-                yield call_of(self.glossary.given[f].symbol, arguments)  # type: ignore[arg-type]
+                arguments = [self.math(point[x]) for x in sorted(point, key=str)]
+                yield call_of(self.glossary.given[f].symbol, arguments)
             if is_plain(f):
                 yield self._substituted(unfolded(f, point), STATED, literal=True)
                 return
@@ -96,34 +96,35 @@ class Chains(Phrases):
             yield self.writer(self.symbol).write(formula)
             yield from (self._substituted(formula, stage) for stage in (STATED, SOLVED, EVALUATED))
 
-    def _result_forms(self, each: Quantity, is_last: bool) -> Iterator[Math | None]:
-        value, exact = each.value, self.exact(each.value)
-        if value.free_symbols:
-            yield self.closed(value, LONG if is_last else 2 * SHORT)
-        elif isinstance(exact, fmpq):
-            forms = [of_fraction(exact, powers) for powers in (True, False)] if exact.height_bits() < 4000 else []
-            yield from (
-                form for form in forms[: 1 + is_last] if len(form.text) <= (2 * SHORT if is_last else SHORT - 8)
-            )
-            if exact.q != 1 or exact.height_bits() > 40:
-                digits = rounded(value)
-                is_exact = exact.height_bits() < 64 and as_value(digits.text, observed=True).rational() == exact
-                yield digits._replace(is_rounded=not is_exact)
-        else:
-            yield self.closed(value, 2 * SHORT if is_last else SHORT)
-            yield rounded(value)._replace(is_rounded=not value.is_infinite())
+    def exactly(self, value: Value, is_last: bool = True) -> Math | None:
+        """The fraction or closed form, if it is short enough to show."""
+        exact = self.exact(value)
+        if not isinstance(exact, fmpq):
+            return self.closed(value, 2 * SHORT if is_last or value.free_symbols else SHORT)
+        written = of_fraction(exact) if exact.height_bits() < 4000 else None
+        return written if written and len(written.text) <= (2 * SHORT if is_last else SHORT - 8) else None
+
+    def _digits(self, value: Value) -> Math | None:
+        exact = self.exact(value)
+        if value.free_symbols or (isinstance(exact, fmpq) and exact.q == 1 and exact.height_bits() <= 40):
+            return None
+        digits = rounded(value)
+        is_short = isinstance(exact, fmpq) and exact.height_bits() < 64
+        is_exact = value.is_infinite() or (is_short and as_value(digits.text, observed=True).rational() == exact)
+        return digits._replace(is_rounded=not is_exact)
 
     def chain(self, each: Quantity, is_last: bool = False) -> list[Math]:
         """The symbol, the formula, the substitution, and the result."""
-        forms = [form for form in (*self._worked_forms(each), *self._result_forms(each, is_last)) if form]
-        if len(forms) > 2 and not forms[-1].is_rounded:
+        forms = [form for form in self._worked_forms(each) if form]
+        closed, digits = self.exactly(each.value, is_last), self._digits(each.value)
+        if not (digits and digits.is_rounded):
             forms = forms[:1] + [form for form in forms[1:] if not form.is_rounded]
-        if each.value.free_symbols and len(forms) > 1 and len(forms[-1].text) > 2 * SHORT:
-            forms.pop()  # the closed form would only repeat its ingredients
-        first = [form for form in forms[:1] if form.is_rounded and len(forms) > 1]
+        elif any(form.is_rounded for form in forms):
+            closed = None  # it could not be said to equal a rounded neighbour
+        if closed and forms and not isinstance(self.exact(each.value), fmpq) and not _is_simpler(closed, forms[-1]):
+            closed = None
         kept: dict[str, Math] = {each.symbol.text: each.symbol}
-        # Exact forms come before rounded ones, so that their equalities can be claimed.
-        for form in sorted(forms, key=lambda form: form.is_rounded and form not in first):
+        for form in filter(None, [*forms, closed, digits]):
             kept.setdefault(form.text.replace(" ", ""), form)
         return list(kept.values())
 
@@ -135,11 +136,12 @@ class Chains(Phrases):
         items = []
         for rival in ranked[:_MOST_RIVALS]:
             where = [reason for reason in Quantity(rival).reasons if reason[0].text == "v"]
-            words = self.words(where, derive=False)[:-1] if where else ["Another value"]
+            words = self.words(where[:1], derive=False)[:-1] if where else ["Another value"]
             height = self.compact(rival, 12)
-            items.append(Step([*words, " is about " if height.is_rounded else " is ", height, "."]))
+            item = Step([*words, " is about " if height.is_rounded else " is ", height, "."])
+            items += [item] * (item not in items)
         best = "highest" if each.direction > 0 else "lowest"
-        which = "other is" if len(ranked) == 1 else "others are" if len(ranked) == len(items) else "nearest are"
+        which = "other is" if len(ranked) == 1 else "others are" if len(ranked) <= _MOST_RIVALS else "nearest are"
         return [f" It is the {best} of {len(ranked) + 1} candidates; the {which} listed."], items
 
     def _cases(self, each: Quantity, cases: Cases) -> list[Step]:
@@ -167,11 +169,16 @@ class Chains(Phrases):
             return Step([*words[:-1], " is the symbol ", *self.detail(each.value.exact), "."])
         if isinstance(each.body, Cases):
             return Step(words, items=self._cases(each, each.body))
-        step = Step(words, self.chain(each, is_last))
-        if each.rivals:
-            remark, items = self._rivals(each)
-            return Step([*words, *remark], step.chain, items)
-        return step
+        chain = self.chain(each, is_last)
+        remark, items = self._rivals(each) if each.rivals else ([], [])
+        return Step([*words, *self._enclosure(each), *remark], chain, items)
+
+    def _enclosure(self, each: Quantity) -> Sentence:
+        """How an integral was enclosed, where the chain goes from it straight to digits."""
+        if each.formula is None or each.value.free_symbols or self.exactly(each.value, is_last=False):
+            return []
+        methods = {part.method for part in integrals_in(each.formula) if len(part.parts) > 2}
+        return [f" The integral is {method}." for method in sorted(methods)]
 
     def ingredients(self, top: Quantity) -> list[Step]:
         """The steps that `top` mentions, each after those that it mentions itself."""
@@ -189,6 +196,14 @@ class Chains(Phrases):
 
         visit(top)
         return steps
+
+
+def _is_simpler(closed: Math, worked: Math) -> bool:
+    """Whether sympy's closed form adds to the line before it, and does not just spell ! or Phi another way."""
+    spellings = (("!", "gamma("), ("Phi(", "erf"), ("normal_quantile(", "erfcinv("))
+    if any(ours in worked.text and theirs in closed.text for ours, theirs in spellings):
+        return False
+    return "integral(" in worked.text or len(closed.text.replace(" ", "")) < len(worked.text.replace(" ", ""))
 
 
 def _survives_rounding(formula: Value, shown: Mapping[int, Math]) -> bool:

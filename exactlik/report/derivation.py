@@ -46,13 +46,15 @@ def _value_steps(value: Value, chains: Chains) -> list[Step]:
     last = last if top.reasons else last._replace(words=["The formula as it was computed."])
     ingredients = chains.ingredients(top)
     given = chains.given()
+    exact = chains.exactly(value) if any(form.is_rounded for form in last.chain[:-1]) else None
+    closing = [Step(["Exactly:"], [last.chain[0], exact])] if exact and exact not in last.chain else []
     if not ingredients or len(last.chain) < 3 or top.formula is None or top.rivals or top.point():
-        if ingredients:  # say first what is being derived
-            opening = chains.words(top.reasons[:1]) if len(top.reasons) > 1 else []
-            return [*[Step(opening)] * bool(opening), *given, *ingredients, last]
-        return [*given, last]
-    result = Step(["Substituting:"], [last.chain[0], *last.chain[1 if len(last.chain) == 3 else 2 :]])
-    return [Step(last.words, last.chain[:2]), *given, *ingredients, result]
+        # Say first what is being derived.
+        opening = [Step(chains.words(top.reasons[:1]))] if ingredients and len(top.reasons) > 1 else []
+        return [*opening, *given, *ingredients, last, *closing]
+    first = 1 if len(last.chain) == 3 and not value.free_symbols else 2
+    result = Step(["Substituting:"], [last.chain[0], *last.chain[first:]])
+    return [Step(last.words, last.chain[:2]), *given, *ingredients, result, *closing]
 
 
 def explain_value(value: Value) -> Derivation:

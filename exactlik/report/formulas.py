@@ -165,6 +165,10 @@ def _tidiest(expression: sympy.Expr) -> sympy.Expr:
     small = all(power.exp.is_Integer and abs(power.exp) <= 12 for power in expression.atoms(sympy.Pow))
     if not (expression.free_symbols and small and expression.is_rational_function()):
         return expression
-    top, bottom = sympy.fraction(sympy.factor(expression))
-    flip = top.could_extract_minus_sign() and bottom.is_Add
-    return min(-top / -bottom if flip else top / bottom, expression, key=sympy.count_ops)
+    size, factors = sympy.factor(expression).as_coeff_mul()
+    turned = []  # 1 - y, not y - 1
+    for base, power in (factor.as_base_exp() for factor in factors):
+        sign = -1 if base.as_coeff_Add()[0] < 0 else 1
+        size, turned = size * sign**power, [*turned, (sign * base) ** power]
+    tidy = sympy.Mul(size, *turned) if size > 0 else sympy.factor(expression)
+    return min(tidy, expression, key=sympy.count_ops)

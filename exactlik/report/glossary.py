@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Hashable
 
@@ -10,6 +11,7 @@ import sympy
 
 from ..numbers import Value
 from ..numbers.expressions import Expression
+from .formulas import has_notation, spelled
 from .notation import Math, of_expression
 from .quantities import Quantity
 
@@ -37,11 +39,13 @@ class Glossary:
         self.order: list[Quantity] = []  # as the steps are shown
         self.is_settled = False
         self._visited: dict[int, tuple[Value, Quantity]] = {}
+        self._keys: dict[int, tuple[Hashable, object]] = {}
+        self._tokens: dict[Hashable, object] = {}
 
     def quantity(self, value: Value, depth: int) -> Quantity:
         if id(value) not in self._visited:
             found = Quantity(value)
-            found = self._same_number(found) or self.quantities.setdefault(found.identity, found)
+            found = self._same_number(found) or self.quantities.setdefault(self._token(found.identity), found)
             self.depths.setdefault(id(found), depth)
             self._visited[id(value)] = value, found  # keeping the value keeps its id unique
             if len(self.quantities) > MOST_STEPS and self.deepest and not self.is_settled:
@@ -50,9 +54,18 @@ class Glossary:
 
     def _same_number(self, found: Quantity) -> Quantity | None:
         """An earlier step that already tells how this nameless number was found."""
-        if found.formula is not None or len(found.reasons) > 1:
+        if has_notation(spelled(found.body)) or len(found.reasons) > 1:
             return None
-        return next((each for each in self.quantities.values() if each.body.key == found.body.key), None)
+        token = self._token(found.body.key)
+        return next((each for each in self.quantities.values() if self._token(each.body.key) == token), None)
+
+    def _token(self, key: Hashable) -> Hashable:
+        """The same for equal keys. Hashing a key itself would visit a shared part once for every path to it."""
+        if not isinstance(key, tuple):
+            return key
+        if id(key) not in self._keys:
+            self._keys[id(key)] = key, self._tokens.setdefault(tuple(map(self._token, key)), object())
+        return self._keys[id(key)][1]
 
     def given_symbol(self, key: Hashable, symbol: Math, thing: object = None) -> Math:
         return self.given.setdefault(key, Given(symbol, thing)).symbol
@@ -60,6 +73,8 @@ class Glossary:
     def dummy(self) -> sympy.Symbol:
         """A variable of integration that means nothing else."""
         taken = {x.name for x in self.met} | {each.symbol.text for each in self.quantities.values()}
+        meanings = [label.meaning for each in self.quantities.values() for label, _ in each.reasons]
+        taken |= set(re.findall(r"\b[twy]\b", " ".join(meanings)))
         names = itertools.chain("twy", (f"t{k}" for k in itertools.count(1)))
         return sympy.Symbol(next(name for name in names if name not in taken))
 

@@ -171,8 +171,8 @@ def _in_powers(number: fmpz) -> Math:
         return plain
     factors = [(int(prime), count) for prime, count in number.factor_smooth(12)]
     common = sympy.igcd(0, *[count for _, count in factors])
-    if common > 1:
-        factors = [(sympy.prod(prime ** (count // common) for prime, count in factors), common)]
+    if common > 1 and (root := sympy.prod(prime ** (count // common) for prime, count in factors)) <= 100:
+        factors = [(root, common)]
     powers = product_of([power_of(whole(base), whole(count)) for base, count in factors])
     tidy = len(factors) <= 3 and max(base for base, _ in factors) <= 10**4
     return powers if tidy and 1.5 * len(powers.text.replace(" ", "")) < len(plain.text) else plain
@@ -194,7 +194,7 @@ def as_typed(number: fmpq) -> Math:
     """A fraction, or a short decimal such as 0.233 where that is how it would have been given."""
     places = next((k for k in range(1, 9) if 10**k % number.q == 0), None)
     familiar = number.q % 5 or (number.q <= 20 and abs(number) < 1)
-    if places is None or familiar or (places > 3 and number.q % 10) or abs(number.p) > 10**12:
+    if places is None or familiar or places > max(3, len(str(number))) or abs(number.p) > 10**12:
         return of_fraction(number)
     digits = str(abs(number.p) * 10**places // number.q).rjust(places + 1, "0")
     text = "-" * (number < 0) + f"{digits[:-places]}.{digits[-places:]}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -13,10 +14,10 @@ from ..calculus.nodes import Node, Product, factors, walk
 from ..calculus.special import BetaFunction, BetaIntegral
 from ..numbers import Exact, Value
 from ..numbers import arithmetic as on_values
-from ..numbers.arithmetic import Named
+from ..numbers.arithmetic import Named, unnamed
 from ..numbers.expressions import from_sympy
 from ..spaces.measures import Measure
-from .formulas import behind, exact_form, has_notation, is_small, spelled, unfolded
+from .formulas import behind, exact_form, has_notation, is_small, is_within, spelled, unfolded
 from .glossary import Glossary, is_own_symbol
 from .notation import (
     DOTS,
@@ -68,7 +69,9 @@ class Phrases:
             self.glossary.met |= exact.free_symbols
             written = of_expression(exact)
         else:
-            written = self.writer(rounded).write(formula, split=False)
+            own = [body] if has_notation(body := spelled(unnamed(behind(value)))) and is_within(body, 6) else []
+            forms = [self.writer(rounded).write(each, split=False) for each in (formula, *own)]
+            written = min(forms, key=lambda form: (form.is_rounded, len(form.text)))
         return written if len(written.text) <= longest and not written.is_rounded else None
 
     def compact(self, value: Value, longest: int = BRIEF) -> Math:
@@ -94,6 +97,7 @@ class Phrases:
             arguments = [of_expression(x) for x in sorted(f.variables, key=str)]
             return call_of(self.glossary.given[f].symbol, arguments) if arguments else self.function(f, False)
         writer = self.writer(lambda part: self.compact(part, SHORT))
+        writer.is_integrand = True
         if is_small(f) and len((written := writer.write(unfolded(f, {}), split=False)).text) <= 2 * LONG:
             return written
         scale, powers = factors(f)
@@ -106,24 +110,29 @@ class Phrases:
 
     # Words
 
+    def math(self, thing: Value | Number | Node | sympy.Basic, derive: bool = True) -> Math:
+        if isinstance(thing, Number):
+            return self.math(thing.value, derive=False)
+        if isinstance(thing, Value):
+            if derive and (isinstance(behind(thing), Named) or not has_notation(spelled(thing))):
+                return self.symbol(thing)
+            return self.compact(thing, LONG if thing.free_symbols else BRIEF)
+        if isinstance(thing, Node):
+            return self.function(thing)
+        self.glossary.met |= thing.free_symbols
+        return _elided(of_expression(thing))
+
     def detail(self, thing: Any, name: str = "", derive: bool = True) -> Sentence:
         if name:
             key = thing if isinstance(thing, Node | sympy.Basic) else (name, str(thing))
             return [self.glossary.given_symbol(key, Math(name, name), thing)]
-        if isinstance(thing, Value | Number):
-            value = thing if isinstance(thing, Value) else thing.value
-            worth_a_step = isinstance(behind(value), Named) or not has_notation(spelled(value))
-            if derive and worth_a_step and isinstance(thing, Value):
-                return [self.symbol(value)]
-            return [self.compact(value, LONG if value.free_symbols else BRIEF)]
-        if isinstance(thing, Node):
-            return [self.function(thing)]
-        if isinstance(thing, sympy.Basic):
-            self.glossary.met |= thing.free_symbols
-            return [_elided(of_expression(thing))]
+        if isinstance(thing, Value | Number | Node | sympy.Basic):
+            return [self.math(thing, derive)]
         if is_point(thing):
-            pairs = [[*self.detail(x), *self.detail(at, derive=derive)] for x, at in thing.items()]
-            return [joined([joined(pair, " = ", " = ") for pair in pairs])]  # type: ignore[arg-type]
+            pairs = [[self.math(x), self.math(at, derive)] for x, at in thing.items()]
+            if all(x == at for x, at in pairs):
+                return [joined([x for x, _ in pairs]), " may be any value"]
+            return [joined([joined(pair, " = ", " = ") for pair in pairs])]
         return self._description(str(thing)) if isinstance(thing, Measure) else [str(thing)]
 
     def _description(self, text: str) -> Sentence:
@@ -134,16 +143,13 @@ class Phrases:
         return [known.get(word, word) for word in re.split(r"(\w+|~)", text)]
 
     def words(self, reasons: Sequence[Reason], derive: bool = True) -> Sentence:
+        def field(details: Sequence[object], index: int, name: str) -> Sentence:
+            return self.detail(details[index], name, derive)
+
         words: Sentence = []
         for label, details in reasons:
-            meaning = label.meaning.rstrip(".")
-            if words and re.match(r"found|\w+ed\b", meaning):
-                meaning = ", " + meaning
-            elif words:
-                meaning = ": " + re.sub(r"^(The|An?)\b", lambda word: word[0].lower(), meaning)
-            else:
-                meaning = re.sub(r"^(the|an?|two|found)\b", lambda word: word[0].capitalize(), meaning)
-            words += sentence(meaning, lambda i, name, details=details: self.detail(details[i], name, derive))  # type: ignore[misc]
+            meaning = _following(words, label.meaning.rstrip("."))
+            words += sentence(meaning, functools.partial(field, details))
             if details and isinstance(details[-1], Mapping) and "of" in details[-1]:
                 words += [". Wanted are the values that ", *self.detail(details[-1]["of"]), " takes there"]
         return [*words, "."]
@@ -155,18 +161,28 @@ class Phrases:
                 name = self.function(each.thing) if each.thing.variables else each.symbol
                 items.append(Step([], [name, self.function(each.thing, by_name=False)]))
             elif each.thing is not None:
-                link = (
-                    " is the hypothesis "
-                    if isinstance(each.thing, sympy.Basic)
-                    else ": "
-                    if " ~ " in str(each.thing)
-                    else " is "
-                )
+                link = ": " if " ~ " in str(each.thing) else " is "
+                link = " is the hypothesis " if isinstance(each.thing, sympy.Basic) else link
                 items.append(Step([each.symbol, link, *self.detail(each.thing), "."]))
         words = [word for item in items if item.words for word in (" ", *item.words)]
         functions = [item for item in items if item.chain]
         steps = [Step(["Given:" if not i else "and"], item.chain) for i, item in enumerate(functions)]
         return steps + [Step(words[1:])] * bool(words)
+
+
+def _following(words: Sentence, meaning: str) -> str:
+    """A label's meaning, joined to the words before it so that no sentence has two colons."""
+    opening = re.sub(r"^(the|an?|two|found|that)\b", lambda word: word[0].capitalize(), meaning)
+    if not words:
+        return opening
+    if re.match(r"found|\w+ed\b", meaning):
+        return ", " + meaning
+    inside = re.sub(r"^(The|An?)\b(?! is)", lambda word: word[0].lower(), meaning)
+    last_sentence = "".join(word for word in words if isinstance(word, str)).rpartition(". ")[2]
+    if ":" not in last_sentence + meaning:
+        return ": " + inside
+    is_clause = re.match(r"that |[^:]*, (so|which proves) ", meaning)
+    return ". " + opening if is_clause else ". It is " + inside
 
 
 def _elided(written: Math) -> Math:

@@ -247,7 +247,7 @@ def plot_plan(plan: Plan, ax: Any = None, *, n_max: Any = None, alpha: Any = 0.0
         weak, misleading = ([float(each[i]) for each in chances] for i in (1, 2 if under == 1 else 0))
         ax.plot(xs, weak, marker=marker, color=("C0", "C9")[under - 1], label=f"W, weak{suffix}")
         ax.plot(xs, misleading, marker=marker, color=("C3", "C1")[under - 1], label=f"M, misleading{suffix}")
-    if size is not None and plan.has_error_rates:
+    if size is not None and plan.best_test.is_quick(last):
         rates = [plan.error_rates(n, size) for n in sizes]
         for i, (letter, dash) in enumerate((("ALPHA", "dotted"), ("BETA", "dashed"))):
             label = f"Neyman-Pearson {unicodedata.lookup(f'GREEK SMALL LETTER {letter}')}"

@@ -20,7 +20,8 @@ from ..numbers.arithmetic import Named, Product, Sum
 from ..numbers.cases import Cases
 from ..numbers.functions import Extreme
 from .formulas import MOST_PARTS, Point, behind, candidates, has_notation, spelled
-from .notation import Math
+from .notation import ATOM, Math, of_expression
+from .sums import written_out
 
 Reason = tuple[Label, tuple[object, ...]]
 PART = Label("u", "u", "A part of a longer formula")
@@ -55,6 +56,7 @@ class Quantity:
         self.formula = spelled(self.body) if has_notation(spelled(self.body)) else None
         if self.formula is None:
             self.reasons.append(_how_found(self.body))
+            self.formula = written_out(self.body)
         self.symbol = Math(*(self.reasons[0][0] if self.reasons else PART)[:2])
 
     def _has_winner(self) -> bool:
@@ -153,7 +155,9 @@ def _how_found(value: Value) -> Reason:
     if isinstance(value, Quadrature | PolynomialIntegral | Cases):
         return Label(*("zz" if isinstance(value, Cases) else "JJ"), meaning), ()
     if isinstance(value, Coordinate):
-        return Label("z", "z", "the value of {0}, " + meaning), (value.solution.system.variables[value.axis],)
-    named = [part for part in value.parts[: MOST_PARTS // 2] if isinstance(behind(part), Named)]
+        x = value.solution.system.variables[value.axis]
+        return Label(*of_expression(x).inside(ATOM)[:2], "the value of {0}, " + meaning), (x,)
+    parts = value.parts[: MOST_PARTS // 2] if written_out(value) is None else ()
+    named = [part for part in parts if isinstance(behind(part), Named)]
     meaning += ", from " * bool(named) + ", ".join(f"{{{index}}}" for index in range(len(named)))
     return Label("z", "z", meaning), tuple(named)

@@ -17,6 +17,7 @@ from .notation import LINE, Math, width
 WIDTH = 80
 Words = Sequence[str | Math]
 _LATEX_LINKS = {"~": r"\approx", "<=": r"\leq", ">=": r"\geq", "->": r"\to", "<=>": r"\iff"}
+_LONE_LETTER = re.compile(r"(?<= )(?:[B-HJ-Zb-z]|(?<=[a-z,] )A)(?=[ ,.:;])")  # a symbol within a sentence
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb}
 \usepackage[margin=2.5cm]{geometry}
@@ -48,7 +49,10 @@ def sentence(template: str, detail: Callable[[int, str], Words]) -> list[str | M
 
 
 def _prose(words: Words, escape: Callable[[str], str]) -> str:
-    return "".join(escape(word) if isinstance(word, str) else f"${word.latex}$" for word in words)
+    def plain(text: str) -> str:
+        return _LONE_LETTER.sub(r"$\g<0>$", escape(text))
+
+    return "".join(plain(word) if isinstance(word, str) else f"${word.latex}$" for word in words)
 
 
 def _escape_markdown(text: str) -> str:
@@ -106,7 +110,7 @@ def _display(step: Step) -> str:
 def _wrapped(words: Words, bullet: str) -> list[str]:
     """A sentence in lines, with no break inside a short formula."""
     glue = "\N{NO-BREAK SPACE}"
-    text = "".join(w if isinstance(w, str) else w.text.replace(" ", glue, 8) for w in words)
+    text = "".join(w if isinstance(w, str) else w.text.replace(" ", glue, 8 * (len(w.text) < 50)) for w in words)
     wrapper = textwrap.TextWrapper(WIDTH, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False)
     return [line.replace(glue, " ") for line in wrapper.wrap(text)]
 

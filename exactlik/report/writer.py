@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import TypeGuard
@@ -49,6 +50,8 @@ def _function(name: str, arguments: Sequence[Math]) -> Math:
 
 def _tidy(value: Value) -> Value:
     """x, not x + 1 - 1."""
+    if isinstance(value, Sum) and all(type(part) is Exact for part in value.parts):
+        return Exact(value.rational())
     return from_sympy(value.exact) if value.free_symbols and value.exact is not None else value
 
 
@@ -60,6 +63,18 @@ def _normal_argument(value: Value) -> Value | None:
             top, bottom = tail.parts[0].parts
             return -top if bottom.key == (Exact(2) ** HALF).key else None
     return None
+
+
+class _Quantile(Formula):
+    text, latex = "normal_quantile({0})", r"\Phi^{{-1}}\!\left({0}\right)"
+
+
+def _with_quantile(factors: Sequence[Value]) -> Sequence[Value]:
+    """Phi^-1(p) for the factors -sqrt(2) * erfcinv(2 p), which is how it is computed."""
+    for i, (root, inverse) in enumerate(itertools.pairwise(factors)):
+        if isinstance(inverse, Elementary) and inverse.name == "erfcinv" and root.key == (-(Exact(2) ** HALF)).key:
+            return [*factors[:i], _Quantile(_tidy(inverse.parts[0] / 2)), *factors[i + 2 :]]
+    return factors
 
 
 def polynomial(terms: Sequence[tuple[fmpq, Value, Value]]) -> Value:
@@ -91,13 +106,13 @@ class Writer:
         stage: int = STATED,
     ) -> None:
         self.stand_in, self.met, self.dummy, self.stage = stand_in, met, dummy, stage
-        self.crowded = self.has_several_integrals = False
+        self.crowded = self.has_several_integrals = self.is_integrand = False
         self.literal = False  # whether each number must stay where it was substituted
 
     def write(self, value: Value, split: bool = True) -> Math:
         value = spelled(value)
         self.crowded = split and not is_within(value, _CROWDED)
-        self.has_several_integrals = _count_integrals(value) > 1
+        self.has_several_integrals = len(integrals_in(value)) > 1
         return self._signed(*self._term(value, is_whole=True))
 
     def part(self, value: Value) -> Math:
@@ -141,7 +156,8 @@ class Writer:
             self._power(*value.parts, tops, bottoms)
             return 1
         sign = 1
-        for part in value.parts if isinstance(value, Product) else value.parts[:1]:
+        parts = _with_quantile(value.parts) if isinstance(value, Product) else value.parts[:1]
+        for part in parts:
             inner = spelled(part)
             if isinstance(inner, Product | Power) and self._is_inline(inner):
                 sign *= self._factors(inner, tops, bottoms)
@@ -161,6 +177,8 @@ class Writer:
         inner = spelled(base)
         if isinstance(inner, Power) and None not in (whole_number(exponent), whole_number(inner.parts[1])):
             return self._power(inner.parts[0], inner.parts[1] * exponent, tops, bottoms)
+        if isinstance(inner, Sum) and (whole_number(exponent) or 1) % 2 == 0 and all(map(_is_minus, inner.parts)):
+            base = Sum(*[-part for part in inner.parts])  # (mu + 1)^2, not (-mu - 1)^2
         if not is_exactly(exponent, 0):
             sign, size = self._term(exponent)
             (tops if sign > 0 else bottoms).append(power_of(self.part(base), size))
@@ -175,8 +193,8 @@ class Writer:
         if isinstance(value, Extreme) and value.direction > 0 and _are_opposite(value.parts):
             return filled("abs({0})", r"\left|{0}\right|", [self.part(value.parts[0])])
         if isinstance(value, Elementary):
-            if value.name == "gamma" and self.stage != STATED and _is_count(value.parts[0]):
-                return self._factorial(value.parts[0])
+            if value.name == "gamma" and self.stage != STATED and _is_count(shape := _tidy(value.parts[0])):
+                return self._factorial(shape)
             return _function(value.name, [self.part(value.parts[0])])
         parts = [self.part(part) for part in value.parts]
         if isinstance(value, Extreme):
@@ -209,7 +227,7 @@ class Writer:
             else:
                 *tops, bottom = (_function("gamma", [self.part(shape)]) for shape in shapes)
             return quotient_of(tops, [bottom])
-        if complete and self.has_several_integrals:
+        if complete and (self.has_several_integrals or self.is_integrand):
             return _function("beta", [self.part(a), self.part(b)])
         if self.stage != STATED and (area := _beta_antiderivative(a, b, t)) is not None:
             if self.stage == SOLVED:
@@ -242,15 +260,20 @@ def _collapsed(area: Value) -> Value:
     return Sum(*terms) if terms else ZERO
 
 
-def _count_integrals(value: Value, depth: int = 3) -> int:
-    if isinstance(value, BetaFunction | BetaIntegral):
-        return 1
+def integrals_in(value: Value, depth: int = 4) -> list[Value]:
+    """The beta and gamma integrals that a formula writes as integrals."""
+    if isinstance(value, BetaFunction | BetaIntegral | GammaIntegral):
+        return [value]
     parts = value.parts if depth and has_notation(value) else ()
-    return sum(_count_integrals(behind(part), depth - 1) for part in parts)
+    return [found for part in parts for found in integrals_in(behind(part), depth - 1)]
 
 
 def _are_opposite(parts: Sequence[Value]) -> bool:
     return len(parts) == 2 and isinstance(parts[1], Negative) and parts[1].parts[0] is parts[0]
+
+
+def _is_minus(term: Value) -> bool:
+    return isinstance(term, Negative) or (type(term) is Exact and term.number < 0)
 
 
 def _is_count(value: Value) -> bool:

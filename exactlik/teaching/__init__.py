@@ -3,11 +3,12 @@
 from .bernoulli import derive_beta_integral, derive_large_sample_width
 from .identities import derive_confidence_set, derive_point_consistency, derive_upper_from_consistency
 from .normal import derive_normal_interval, derive_normal_limit
+from .ravens import derive_raven_ratios
 from .thresholds import derive_alpha0, derive_epsilon0, derive_epsilon0_finite
 from .worked import Worked
 
 __all__ = [
     "Worked", "derive_alpha0", "derive_beta_integral", "derive_confidence_set", "derive_epsilon0",
     "derive_epsilon0_finite", "derive_large_sample_width", "derive_normal_interval", "derive_normal_limit",
-    "derive_point_consistency", "derive_upper_from_consistency",
+    "derive_point_consistency", "derive_raven_ratios", "derive_upper_from_consistency",
 ]  # fmt: skip

@@ -117,6 +117,7 @@ def derive_large_sample_width() -> Worked:
             ),
         ],
         {"alpha": "", "p": ""},
+        [alpha**2 * square <= 1],
         z=multiplier,
         half_width=multiplier * sympy.sqrt(variance),
     )

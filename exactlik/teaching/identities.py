@@ -6,7 +6,7 @@ import sympy
 
 from ..inference import Contamination, Likelihood, NormalizedLikelihood
 from ..inference.contamination import ALPHA, EPSILON, TAU
-from ..model.likelihood import HIGHEST_IN, PART, WHOLE
+from ..model.likelihood import HIGHEST_IN, LEVEL, PART, WHOLE
 from ..report.notation import Math
 from .worked import Worked, confirmed, formula_of, positive, say, solved, tidy
 
@@ -83,7 +83,7 @@ def derive_confidence_set() -> Worked:
         Likelihood.normal_mean(mean, mu=mu), {mu: sympy.exp(-(mu**2) / 2) / sympy.sqrt(2 * sympy.pi)}
     )
     used = formula_of(normal.confidence_set(alpha).details[0], {WHOLE: I, ALPHA: alpha})
-    level, bound = confirmed(tidy(general.subs(tau, odds)), used), sympy.Symbol("level")
+    level, bound = confirmed(tidy(general.subs(tau, odds)), used), Math(*LEVEL[:2])
     return Worked(
         [
             say(

@@ -8,14 +8,17 @@ from typing import Any
 import sympy
 
 from ..errors import InputError, Undecided
-from ..numbers import Formula, Label, Value, as_count, as_probability, as_value, require_between
+from ..numbers import Exact, Formula, Label, Value, as_count, as_probability, as_value, require_between
 from ..numbers.arithmetic import Named
+from ..numbers.comparison import order_if_known
 from ..numbers.expressions import embed
 from ..report.formulas import behind
 from ..report.notation import Math, of_expression
 from ..report.steps import Derivation, Step, sentence
 
 Form = sympy.Basic | Math
+_RESULT = Label("value", r"\mathrm{value}", "The formula {0}, where {1}")
+_LEAST_COUNTS = {"r": 2, "n": 1}  # other counts may be 0
 
 
 class Worked(Derivation):
@@ -30,10 +33,19 @@ class Worked(Derivation):
     (1/(2 - alpha0), 10/19, 10/9)
     """
 
-    def __init__(self, steps: Sequence[Step], chances: Mapping[str, str] | None = None, **results: sympy.Expr) -> None:
-        """`chances` names the symbols that lie between 0 and 1, each with "[" or "]" for an end it may take."""
+    def __init__(
+        self,
+        steps: Sequence[Step],
+        chances: Mapping[str, str] | None = None,
+        limits: Sequence[sympy.LessThan] = (),
+        **results: sympy.Expr,
+    ) -> None:
+        """`chances` names the symbols that lie between 0 and 1, each with "[" or "]" for an end it may take.
+
+        `limits` are further conditions under which the results hold.
+        """
         super().__init__(steps)
-        self.results, self.chances = results, dict(chances or {})
+        self.results, self.chances, self.limits = results, dict(chances or {}), limits
         self.result = next(iter(results.values()))
         self.symbols = {x.name: x for formula in results.values() for x in sympy.ordered(formula.free_symbols)}
 
@@ -44,28 +56,51 @@ class Worked(Derivation):
         if unknown := numbers.keys() - self.symbols.keys():
             raise InputError(f"there is no symbol {min(unknown)!r}; there are {', '.join(self.symbols)}")
         formula = self.result if name is None else self.results[name]
-        point = {self.symbols[key]: embed(self._checked(key, number)) for key, number in numbers.items()}
-        with sympy.evaluate(False):  # or sympy would multiply out n! at n = 10^9
-            filled = formula.xreplace(point)
-        return as_value(filled.doit() if filled.free_symbols else filled)
+        point = {self.symbols[key]: self._checked(key, number) for key, number in numbers.items()}
+        for limit in self.limits:
+            if order_if_known(_filled(limit.lhs, point), _filled(limit.rhs, point)) == 1:
+                raise InputError(f"the result holds only where {limit}")
+        return _filled(formula, point).named(_RESULT, formula, point) if point else as_value(formula)
 
     def _checked(self, name: str, number: Any) -> Value:
         value, symbol = as_value(number, name), self.symbols[name]
         if name in self.chances:
             return as_probability(value, name, self.chances[name])
         if symbol.is_integer and not value.free_symbols:
-            as_count(value, name, least=2 if name == "r" else 1)
-        return require_between(name, value, 0, None) if symbol.is_positive else value
+            return Exact(as_count(value, name, least=_LEAST_COUNTS.get(name, 0)))
+        if symbol.is_nonnegative:
+            return require_between(name, value, 0, None, "" if symbol.is_positive else "[")
+        if value.is_infinite():
+            raise InputError(f"{name} must be finite")
+        return value
+
+
+def _filled(formula: sympy.Expr, point: Mapping[sympy.Symbol, Value]) -> Value:
+    numbers = {x: embed(value) for x, value in point.items()}
+    with sympy.evaluate(False):  # or sympy would multiply out n! at n = 10^9
+        filled = formula.xreplace(numbers)
+    return as_value(filled.doit() if filled.free_symbols else filled)
 
 
 def say(template: str, *details: Form, chain: Sequence[Form] = (), relations: Sequence[str] = ()) -> Step:
     """A sentence with {0}, {1}, ... for formulas, and a chain of formulas."""
-    words = sentence(template, lambda index, _: [_written(details[index])])
-    return Step(words, [_written(form) for form in chain], relations=relations)
+    words = sentence(template, lambda index, _: [written(details[index])])
+    return Step(words, [written(form) for form in chain], relations=relations)
 
 
-def _written(form: Form) -> Math:
-    return form if isinstance(form, Math) else of_expression(form)
+class _Trailing(sympy.Symbol):
+    """A symbol that prints after the other factors: sympy sorts symbols by the name of their class first."""
+
+
+def written(form: Form) -> Math:
+    return form if isinstance(form, Math) else of_expression(_capitals_last(form))
+
+
+def _capitals_last(form: sympy.Basic) -> sympy.Basic:
+    """alpha*I and tau*L, as the papers write them, with nothing else rearranged."""
+    if form.is_Symbol:
+        return _Trailing(form.name) if form.name[0].isupper() else form
+    return form.func(*map(_capitals_last, form.args), evaluate=False) if form.args else form
 
 
 def formula_of(value: Value, names: Mapping[Label, Any]) -> sympy.Expr:

@@ -1,8 +1,5 @@
 """Explanations are read back as a student would read them: each displayed form must equal the next."""
 
-import ast
-import itertools
-import operator
 import pickle
 import random
 import re
@@ -16,7 +13,8 @@ from sympy import Eq, Interval, Rational, Symbol, exp, oo, stats, symbols
 import exactlik as el
 from exactlik import teaching
 from exactlik.numbers import Label, erfc, log, maximum, normal_cdf, sqrt
-from exactlik.report.notation import group_at
+
+from .derivation_reader import follow
 
 theta, c, e, mu, a, b = symbols("theta c e mu a b")
 x, y, n = symbols("x y n", positive=True, integer=True)
@@ -43,6 +41,10 @@ def grid(size):
 
 def normal(mean, sd, size, centre=0, spread=1):
     return Contamination(Likelihood.normal_mean(mean, sd, size), {mu: stats.Normal("Q", centre, spread)})
+
+
+def plan(family, first, second):
+    return el.Plan(family("X", *first), family("X", *second))
 
 
 RESULTS = {
@@ -73,127 +75,30 @@ RESULTS = {
     "symbolic support": lambda: Likelihood.normal_mean(xbar, sigma, n).support_set(k),
     "symbolic normal": lambda: normal(xbar, sigma, n, omega, v).confidence_set(alpha),
     "clash": lambda: Contamination(binomial(1, 6, t), epsilon=tau).upper(t >= 0.5),
+    "thirty of a hundred": lambda: Contamination(binomial(30, 100)).upper(theta >= 0.5),
+    "imprecise beta": lambda: el.ImpreciseBeta(1, 5, theta).upper(theta >= 0.5),
+    "two arms": lambda: (el.ImpreciseBeta(7, 13, c) * el.ImpreciseBeta(15, 5, e)).upper(c >= e),
+    "binomial test": lambda: el.binomial_test(3, 20, 0.4),
+    "fisher": lambda: el.fisher_exact([[6, 2], [2, 7]]),
+    "clopper-pearson": lambda: el.clopper_pearson(1, 6),
+    "bounded derivative": lambda: el.BoundedDerivative(Likelihood.normal_mean(0.2, 1, 9), mu).credible_set(),
+    "normal plan": lambda: plan(stats.Normal, (0, 1), (1, 1)).weak(11),
+    "error rate": lambda: plan(stats.Normal, (0, 1), (1, 1)).error_rates(11)[1],
+    "coin plan": lambda: plan(stats.Bernoulli, (0.5,), (0.75,)).weak(20),
+    "poisson plan": lambda: plan(stats.Poisson, (1,), (2,)).strong(10),
+    "design": lambda: el.Design.binomial(6).chance(lambda x, y: x <= 1, at=0.3, given=lambda x, y: x < 4),
+    "long design": lambda: el.Design.binomial(30).chance(lambda x, y: x <= 12, at=0.3),
+    "two-arm design": lambda: el.Design.two_arm(1, 2).chance(lambda *counts: counts[2] > counts[0], at=(0.3, 0.6)),
+    "worst case": lambda: el.Design.binomial(6).worst_coverage(lambda x, y: el.clopper_pearson(x, x + y)),
 }
-
-
-def integral(f, low, high):
-    """Split finely near both ends, where a likelihood with large counts has its mass."""
-    if mpmath.isinf(low) or mpmath.isinf(high):
-        return mpmath.quad(f, [low, min(max(0, low + 1), high - 1), high])
-    shares = sorted({0.5, *[abs(side - mpmath.mpf(10) ** -i) for i in (0, 1, 4, 5, 6) for side in (0, 1)]})
-    return mpmath.quad(f, [low + (high - low) * share for share in shares])
-
-
-FUNCTIONS = {name: getattr(mpmath, name) for name in "exp log sqrt erfc gamma beta binomial factorial".split()}  # noqa: SIM905
-FUNCTIONS |= {"max": max, "min": min, "abs": abs, "Phi": mpmath.ncdf, "pi": mpmath.pi, "oo": mpmath.inf}
-OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
-OPERATORS |= {ast.Pow: operator.pow}
-
-
-def calculate(node, names, source):
-    def inner(part, **more):
-        return calculate(part, names | more, source)
-
-    if isinstance(node, ast.Constant):
-        return mpmath.mpf(ast.get_source_segment(source, node))
-    if isinstance(node, ast.Name):
-        return names[node.id]
-    if isinstance(node, ast.UnaryOp):
-        return -inner(node.operand)
-    if isinstance(node, ast.BinOp):
-        return OPERATORS[type(node.op)](inner(node.left), inner(node.right))
-    if isinstance(node.func, ast.Name) and node.func.id != "integral":
-        return names[node.func.id](*map(inner, node.args))
-    is_integral = isinstance(node.func, ast.Name)
-    body, variable, low, high = node.args if is_integral else (*node.func.elts, *node.args)
-
-    def at(point):
-        return inner(body, **{variable.id: point})
-
-    return integral(at, inner(low), inner(high)) if is_integral else at(inner(high)) - at(inner(low))
-
-
-def read(text, names):
-    text = re.sub(r"(\w+) = ", r"\1, ", text).replace("..", ", ").replace("^", "**")
-    text = re.sub(r"(\w+|\([^()]*\))!", r"factorial(\1)", text).strip()
-    return calculate(ast.parse(text, mode="eval").body, FUNCTIONS | names, text)
-
-
-def from_latex(latex):
-    """The typeset formula as text, so that its brackets are checked too."""
-    latex = re.sub(r"\\left\|(.*?)\\right\|", r" abs(\1)", latex)
-    latex = re.sub(r"\\left|\\right|\\!", "", latex).replace(r"\bar{x}", " xbar").replace(r"\mathrm{B}", "beta")
-    latex = re.sub(r"\\operatorname\{(\w+)\}", r" \1", latex).replace(r"\varepsilon", " epsilon")
-    latex = re.sub(r"([\d.]+) \\times 10\^\{(-?\d+)\}", r"\1e\2", latex).replace(r"\Gamma", " gamma")
-    latex = re.sub(r"\\int_\{(.*?)\}\^\{(.*?)\} (.*?) \\, d(\\?\w+)", r"integral(\3, \4, \1, \2)", latex)
-    while found := re.search(r"\\(frac|binom)", latex):
-        top, middle = group_at(latex, found.end())
-        bottom, end = group_at(latex, middle)
-        written = f" (({top})/({bottom}))" if found[1] == "frac" else f" binomial({top}, {bottom})"
-        latex = latex[: found.start()] + written + latex[end:]
-    latex = re.sub(r"\\cdot|\\,", "*", latex).replace(r"\infty", "oo").replace("\\", " ")
-    latex = latex.replace("{", "(").replace("}", ")")
-    latex = re.sub(r"([\w)!])\s+(?=[\w(])", r"\1*", latex)
-    return re.sub(r"\(\((\([^()]*\)|[^()]*)\)\)!", r"(\1)!", latex)
-
-
-def applicable(step):
-    """A step's chain, or that of the case which holds in SETTING."""
-    for item in [item for item in step.items if item.chain]:
-        left, relation, right = item.words[1].text.split()
-        compare = {">": operator.gt, "<": operator.lt, "<=": operator.le, ">=": operator.ge, "=": operator.eq}
-        if compare[relation](*[read(side, {s.name: at for s, at in SETTING.items()}) for side in (left, right)]):
-            return item
-    return step
-
-
-def follow(derivation):
-    """Work through every chain with mpmath. Returns each symbol's number, and how many links were checked."""
-    names = {symbol.name: mpmath.mpf(number) for symbol, number in SETTING.items()}
-    steps = [step for step in map(applicable, derivation.steps) if step.chain]
-    functions = [step for step in steps if step.words in (["Given:"], ["and"])]
-    for step in functions:
-        name, arguments = re.fullmatch(r"(\w+)\((.*)\)", step.chain[0].text).groups()
-        names[name] = lambda *at, step=step, arguments=arguments: read(
-            step.chain[1].text, names | dict(zip(arguments.split(", "), at))
-        )
-    steps = [step for step in steps if step not in functions and not step.words[0].startswith("So the set")]
-    heads = sorted({step.chain[0] for step in steps}, key=lambda head: -len(head.latex))
-    spelled = {head: f"q{i}q" for i, head in enumerate(heads)}
-    assert len({head.text for head in heads}) == len(heads)
-    if steps[-1].words == ["Substituting:"]:
-        steps = [*steps[1:-1], steps[0], steps[-1]]
-    rough, checked = False, 0
-
-    def number(form, side):
-        source = form[side]
-        for head in sorted(heads, key=lambda head: -len(head[side])):
-            source = re.sub(rf"(?<![\w\\]){re.escape(head[side])}(?![\w(])", spelled[head], source)
-        return read(from_latex(source) if side else source, names)
-
-    for step in steps:
-        forms = [form for form in step.chain[1:] if "..." not in form.text]
-        numbers = [number(form, 0) for form in forms]
-        if spelled[step.chain[0]] in names:
-            forms, numbers = [step.chain[0], *forms], [names[spelled[step.chain[0]]], *numbers]
-        for (before, first), (after, second) in itertools.pairwise(zip(forms, numbers)):
-            loose = rough or before.is_rounded or after.is_rounded
-            assert first == second or abs(first - second) <= abs(second) * (2e-4 if loose else 1e-12), step
-            checked += 1
-        for form, expected in zip(forms, numbers):
-            if not re.search(r"\\left\[|L.*_|\\Phi.*\\int", form.latex):
-                assert mpmath.almosteq(number(form, 1), expected, 1e-12, 0), form
-        rough = rough or forms[0].is_rounded
-        names.setdefault(spelled[step.chain[0]], numbers[0])
-    return {head.text: names[spelled[head]] for head in heads}, checked
 
 
 @pytest.mark.parametrize("name", RESULTS)
 def test_each_displayed_form_equals_the_next(name):
     result = RESULTS[name]()
     derivation = result.explain()
-    with mpmath.workdps(22):
-        numbers, checked = follow(derivation)
+    with mpmath.workdps(25):
+        numbers, checked = follow(derivation, SETTING)
     assert checked >= 1
     if isinstance(result, el.Value):
         found, wanted = [numbers[derivation.steps[-1].chain[0].text]], [result]
@@ -212,7 +117,7 @@ def test_the_reader_of_these_tests_notices_a_wrong_step():
     wrong = last.chain[1]._replace(text=last.chain[1].text.replace("10/9", "10/19"))
     derivation.steps[-1] = last._replace(chain=[last.chain[0], wrong, *last.chain[2:]])
     with pytest.raises(AssertionError):
-        follow(derivation)
+        follow(derivation, SETTING)
 
 
 def flat(result):
@@ -266,6 +171,25 @@ def test_a_substitution_that_rounding_would_spoil_is_left_out():
 def test_numbers_without_a_closed_form_name_their_method():
     assert "Newton's method in ball arithmetic" in flat(RESULTS["confidence set"]())
     assert "Gauss-Legendre quadrature with a proved error bound" in flat(cauchy(3).integral())
+
+
+def test_an_incomplete_integral_names_its_method_and_the_exact_result_comes_last():
+    text = flat(RESULTS["thirty of a hundred"]())
+    assert text.count("The integral is ") == 1 and text.index("Substituting") < text.index("Exactly")
+
+
+def test_sums_that_one_loop_computes_are_written_out():
+    few = el.Design.binomial(6).chance(lambda x, y: x <= 1, at=0.5)
+    assert "(1 - 1/2)^6 + 6 * 1/2 * (1 - 1/2)^5 = 7/64" in flat(few)
+    assert "30 * 3/10 * (1 - 3/10)^29 + ... + 86493225 * (3/10)^12" in flat(RESULTS["long design"]())
+    assert "1 + 5 * 7 / (16 * 14) + 5 * 4 * 7 * 6 / (16 * 17 * 14 * 15) + ..." in flat(RESULTS["two arms"]())
+    assert len(flat(el.Design.binomial(3000).chance(lambda x, y: x <= 1400, at=0.5))) < 400
+
+
+def test_no_sentence_has_two_colons():
+    for name in ("imprecise beta", "two arms", "clopper-pearson", "binomial test"):
+        for step in RESULTS[name]().explain().steps:
+            assert not re.search(r":[^.]*:", "".join(word for word in step.words if isinstance(word, str)))
 
 
 def test_rival_candidates_are_listed_with_their_places():

@@ -20,7 +20,7 @@ def same(worked, printed, name=None):
 
 def test_the_beta_integral():
     worked = el.derive_beta_integral()
-    for x, y in ((1, 5), (4, 4), (11, 1)):
+    for x, y in ((1, 5), (4, 4), (11, 1), (0, 3)):
         assert worked.at(x=x, y=y).exact == sympy.integrate(theta**x * (1 - theta) ** y, (theta, 0, 1))
     assert worked.at("supremum", x=11, y=1).exact == Rational(11**11, 12**12)
 
@@ -104,6 +104,27 @@ def test_each_derivation_shows_its_result(name):
 def test_bad_numbers_are_refused(arguments, cause):
     with pytest.raises(el.InputError, match=cause):
         el.derive_epsilon0_finite().at(**arguments)
+
+
+def test_the_ravens():
+    worked = el.derive_raven_ratios()
+    assert same(worked, lambda x, alpha: x / alpha)
+    assert same(worked, lambda x, y, alpha: (1 - y) / (1 - x - y + alpha), "nonblack_nonraven")
+
+
+def test_numbers_outside_a_formulas_range_are_refused():
+    with pytest.raises(el.InputError, match="only where alpha <= x"):
+        el.derive_raven_ratios().at(x=0.01, alpha=0.5)
+    with pytest.raises(el.InputError, match="only where"):
+        el.derive_large_sample_width().at(n=1, p=0.5, alpha=0.99)
+    with pytest.raises(el.InputError, match="xi must be finite"):
+        el.derive_normal_interval().at(xi=sympy.oo)
+    with pytest.raises(el.InputError, match="rho must be at least 0"):
+        el.derive_upper_from_consistency().at(rho=-1)
+
+
+def test_a_result_at_numbers_explains_itself():
+    assert "5! / 7!" in str(el.derive_beta_integral().at(x=1, y=5).explain())
 
 
 def test_symbols_left_free_are_named():
