@@ -127,7 +127,7 @@ def trial(given):
 
 
 def trial_sympy(given):
-    x1, x2, n, L, _ = given
+    L = given[3]
     inside, whole = (sympy.integrate(L, (e, 0, top), (c, 0, 1)) for top in (c, 1))
     free = Rational(10, 9) * sympy.maximum(L.subs(e, c), c, sympy.Interval(0, 1))
     return str(((inside + free) / (whole + free)).evalf(30))

@@ -31,9 +31,11 @@ from .nodes import (
     exponent_of,
     factors,
     is_zero,
+    lift,
     multiply,
     summands,
-)  # fmt: skip
+    value_of,
+)
 
 Point = Mapping[Symbol, Value]
 
@@ -116,9 +118,7 @@ def fix(node: Node, point: Point) -> Node:
 
 def evaluate(node: Node, point: Point) -> Value:
     """The exact value at a point. Raises `Undefined` where there is none."""
-    result = fix(node, point)
-    assert type(result) is Const
-    return result.value
+    return value_of(fix(node, point))
 
 
 @functools.lru_cache(maxsize=256)
@@ -174,7 +174,7 @@ def linear(node: Node, x: Symbol) -> tuple[Value, Value] | None:
 
 def as_fraction(node: Node) -> tuple[Node, Node]:
     """(top, bottom), with no division left at the level of sums and whole powers."""
-    top, bottom = Const(node.constant) if type(node) is Sum else UNIT, UNIT
+    top, bottom = lift(node.constant) if type(node) is Sum else UNIT, UNIT
     if type(node) is Sum:
         for term, coefficient in node.terms.items():
             above, below = as_fraction(term)
@@ -199,7 +199,7 @@ def in_powers_of(node: Node, x: Symbol, degree: int) -> tuple[Coefficients, Coef
     if type(node) is Var:
         return [NOUGHT, UNIT], [UNIT]
     if type(node) is Sum:
-        top, bottom = [Const(node.constant)], [UNIT]
+        top, bottom = [lift(node.constant)], [UNIT]
         for term, coefficient in node.terms.items():
             if (part := in_powers_of(term, x, degree)) is None:
                 return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..numbers import HALF, Piece, Value, compare, spend
+from ..numbers import HALF, Piece, Value, spend
 from ..numbers.comparison import distinct_sorted
 from .algebra import Coefficients, evaluate, in_powers_of, substitute
 from .boxes import point_between
@@ -30,7 +29,7 @@ from .nodes import (
     multiply,
     summands,
     walk,
-)  # fmt: skip
+)
 from .polynomials import factored
 
 _MOST_TESTS = 200
@@ -62,9 +61,9 @@ def on_curve(f: Node, x: Symbol, y: Symbol, curve: Node) -> Node:
 def heights(cell: Cell, x: Symbol) -> Piece:
     """The range of y over a cell. Outside it the cell's formula may mean nothing."""
     across, ends = Piece(cell.low, cell.high, True, True), []
-    for curve, index in ((cell.floor, 0), (cell.roof, -1)):
+    for curve, top in ((cell.floor, False), (cell.roof, True)):
         pieces = [] if type(curve) is Const else line(curve, x, cell.low, cell.high).image(across).pieces
-        ends.append(pieces[index][-index] if pieces else evaluate(curve, {}))
+        ends.append((pieces[-1].high if top else pieces[0].low) if pieces else evaluate(curve, {}))
     return Piece(ends[0], ends[1], True, True)
 
 
@@ -192,7 +191,7 @@ class _Plane:
                     same[0][2].extend(tests)
                 elif bottom < height < top:
                     rows.append((height, curve, list(tests)))
-        rows.sort(key=functools.cmp_to_key(lambda a, b: compare(a[0], b[0])))
+        rows.sort(key=lambda row: row[0])
         for (below, floor, _), (above, roof, _) in itertools.pairwise(rows):
             yield Cell(low, high, floor, roof, self.smooth(at | {self.y: point_between(below, above)}, []))
         for height, curve, tests in rows[self.up.low_open : len(rows) - self.up.high_open]:

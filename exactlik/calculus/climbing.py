@@ -93,6 +93,6 @@ def stationary_points(
                 heapq.heappush(waiting, (-top, next(ticket), half))
     for solution in system.found:
         point = solution.point
-        if all(side.low < x < side.high for side, x in zip(box, point.values())):
-            if all(evaluate(wall, point) > 0 for wall in walls):
-                yield point
+        in_box = all(side.low < x < side.high for side, x in zip(box, point.values()))
+        if in_box and all(evaluate(wall, point) > 0 for wall in walls):
+            yield point

@@ -32,7 +32,7 @@ from .nodes import (
     is_symbolic,
     multiply,
     summands,
-)  # fmt: skip
+)
 from .programs import SPANS, program
 from .supremum import summit
 
@@ -113,7 +113,9 @@ def _ridge(f: Node, y: Symbol, ranges: Ranges) -> Node | None:
     if not ranges[y].low >= 0:
         return None
     constant, terms = summands(log_abs(substitute(f, {y: call("exp", Var(_W))})))
-    straight, falling, rates = [Const(constant)], [], set()
+    straight: list[Node] = [Const(constant)]
+    falling: list[Node] = []
+    rates = set()
     for term, size in terms.items():
         exponents = [u for u in map(exponent_of, factors(term)[1]) if u is not None and _W in u.variables]
         (falling if exponents else straight).append(term * size)

@@ -98,7 +98,7 @@ class Curve:
         return found
 
     def turns(self, low: Value, high: Value, floor: Value, ceiling: Value = INFINITY) -> list[Value]:
-        """Points that cut the interval so that, between neighbours, f passes each level in [floor, ceiling] at most once."""
+        """Cuts between which f passes each level in [floor, ceiling] at most once."""
         if self._exact_turns is not None:
             return distinct_sorted(strictly_between(self._exact_turns, low, high))
         self._require_numbers(low, high, floor)

@@ -46,7 +46,7 @@ def _compile(node: Node, variables: list[Symbol], context: Any) -> Numeric:
         return lambda point: sum([c * part(point) for c, part in terms], start).mid()
     if type(node) is Product:
         powers = [(part, n.ball().mid()) for n, part in zip(node.powers.values(), parts)]
-        return lambda point: math.prod([part(point) ** n for part, n in powers]).mid()
+        return lambda point: math.prod([part(point) ** n for part, n in powers], start=arb(1)).mid()
     if type(node) is Call:
         return lambda point: node.function.on_ball(parts[0](point)).mid()
     if type(node) is Branch:

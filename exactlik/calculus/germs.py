@@ -32,11 +32,15 @@ from .spans import EVERYTHING, FROM_ONE, NOTHING_BUT_ZERO, UNIT_SPAN, Span
 Coefficient = Value | Span  # a Value is exact; a Span holds a bounded unknown function of X
 Term = tuple[Growth, Coefficient]
 _T = sympy.Dummy("t")
-_FASTEST_FIRST = functools.cmp_to_key(lambda a, b: b[0].over(a[0]).trend)
+
+
+@functools.cmp_to_key
+def _fastest_first(a: Term, b: Term) -> int:
+    return b[0].over(a[0]).trend
 
 
 def _span(coefficient: Coefficient) -> Span:
-    return coefficient if type(coefficient) is Span else Span(coefficient.ball())  # type: ignore[union-attr]
+    return coefficient if isinstance(coefficient, Span) else Span(coefficient.ball())
 
 
 def _plus(a: Any, b: Any) -> Coefficient:
@@ -78,7 +82,7 @@ class Zone(Arithmetic):
             merged[growth] = _plus(merged[growth], coefficient) if growth in merged else coefficient
         kept = [term for term in merged.items() if type(term[1]) is Span or not is_exactly(term[1], 0)]  # type: ignore[arg-type]
         if len(kept) > 1:
-            kept.sort(key=_FASTEST_FIRST)
+            kept.sort(key=_fastest_first)
         if len(kept) > (most := self.order + 4):
             kept[most - 1 :] = [(kept[most - 1][0], self.in_units_of_first(kept[most - 1 :]))]
         return Germ(kept, self)

@@ -8,7 +8,7 @@ import sympy
 from flint import fmpq_poly
 from sympy import Symbol
 
-from ..numbers import INFINITY, ZERO, Piece, Value, product, total, working
+from ..numbers import INFINITY, ONE, ZERO, Piece, Value, product, total, working
 from ..numbers.arithmetic import is_exactly
 from .algebra import substitute
 from .antiderivatives import MAX_POLYNOMIAL_DEGREE, WithClosedForm, polynomial_box_integral, ratio_integral
@@ -81,7 +81,7 @@ def _over_cell(cell: Cell, x: Symbol, y: Symbol, weight: Node) -> Value:
     elif type(roof) is Const and roof.value.is_infinite():
         position, stretch, length = floor + u, UNIT, INFINITY
     else:
-        position, stretch, length = floor + u * (roof - floor), roof - floor, UNIT.value
+        position, stretch, length = floor + u * (roof - floor), roof - floor, ONE
     return integrate(substitute(cell.f, {y: position}) * stretch, {x: across, _U: Piece(ZERO, length)})
 
 
@@ -109,10 +109,11 @@ def _nested(outer: Node, inner: Node, cell: Cell, x: Symbol, y: Symbol, span: Pi
 
 def _nested_exactly(outer: Node, inner: Node, cell: Cell) -> Value | None:
     """Where the inner function is a polynomial and all else is rational."""
-    ratios = [as_ratio(node, MAX_POLYNOMIAL_DEGREE // 10) for node in (outer, inner, cell.floor, cell.roof)]
-    if None in ratios or ratios[1][1].degree() > 0:  # type: ignore[index]
+    nodes = outer, inner, cell.floor, cell.roof
+    ratios = [ratio for node in nodes if (ratio := as_ratio(node, MAX_POLYNOMIAL_DEGREE // 10)) is not None]
+    if len(ratios) < len(nodes) or ratios[1][1].degree() > 0:
         return None
-    (top, bottom), (polynomial, unit), floor, roof = ratios  # type: ignore[misc]
+    (top, bottom), (polynomial, unit), floor, roof = ratios
     area = (polynomial / unit[0]).integral()
     if area.degree() * max(side.degree() for side in (*floor, *roof)) > MAX_POLYNOMIAL_DEGREE // 5:
         return None

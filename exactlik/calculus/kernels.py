@@ -8,7 +8,7 @@ from collections.abc import Callable
 from flint import arb
 from sympy import Symbol
 
-from ..numbers import (  # fmt: skip
+from ..numbers import (
     INFINITY,
     MINUS_INFINITY,
     ONE,
@@ -30,7 +30,7 @@ from ..numbers.balls import magnitude
 from ..numbers.expressions import tidied
 from .algebra import in_powers_of, linear
 from .curves import BOUNDARY, STATIONARY, Crossing, Curve
-from .nodes import Node, constant_power, exponent_of, factors, summands
+from .nodes import Node, constant_power, exponent_of, factors, summands, value_of
 from .special import beta_integral, gamma_integral
 from .summits import Best, Spot, Summit
 
@@ -356,7 +356,7 @@ def _pure_exponential(f: Node, x: Symbol, scale: Value, exponent: Node) -> Kerne
     ratio = in_powers_of(exponent, x, 2)
     if ratio is None or len(ratio[1]) > 1:
         return None
-    c = [(part / ratio[1][0]).value for part in ratio[0]]  # type: ignore[attr-defined]
+    c = [value_of(part / ratio[1][0]) for part in ratio[0]]
     if len(c) == 3 and c[2].sign() < 0:
         mode = -c[1] / (2 * c[2])
         return Normal(f, x, scale * exp(tidied(c[0] + c[1] * mode / 2)), tidied(mode), tidied(-c[2]))

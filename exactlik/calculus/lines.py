@@ -29,7 +29,7 @@ from .nodes import (
     is_symbolic,
     multiply,
     walk,
-)  # fmt: skip
+)
 from .polynomials import strictly_between
 from .programs import SPANS, program
 from .summits import Best, Spot, Summit
@@ -46,7 +46,8 @@ class Arc(NamedTuple):
 
 def front_tests(node: Node) -> list[Node]:
     """The tests that are reached whichever way the others fall, and that have no branches themselves."""
-    found, waiting, seen = {}, [node], set()
+    found: dict[Node, None] = {}
+    waiting, seen = [node], set()
     while waiting:
         part = waiting.pop()
         if part.has_branches and id(part) not in seen:

@@ -173,12 +173,19 @@ class Opaque(Node):
         return self.function, *self.children
 
 
-NOUGHT, UNIT = Const(ZERO), Const(ONE)
-NOWHERE = Const(MINUS_INFINITY)  # the value of a Piecewise where none of its conditions holds
+NOUGHT: Node = Const(ZERO)
+UNIT: Node = Const(ONE)
+NOWHERE: Node = Const(MINUS_INFINITY)  # the value of a Piecewise where none of its conditions holds
 
 
 def lift(thing: Any) -> Node:
     return thing if isinstance(thing, Node) else Const(as_value(thing))
+
+
+def value_of(node: Node) -> Value:
+    """The value of a node that has no variables."""
+    assert type(node) is Const
+    return node.value
 
 
 def is_zero(node: Node) -> bool:

@@ -142,7 +142,7 @@ class _Integration:
             for rest, weights in self.splittings:
                 areas = [_line_mass(weight, side).high for weight, side in zip(weights, box)]
                 if all(area.is_finite() for area in areas):
-                    mass &= abs(rest.bounds(box)) * Span(arb(0, math.prod(areas).upper()))
+                    mass &= abs(rest.bounds(box)) * Span(arb(0, math.prod(areas, start=arb(1)).upper()))
         return mass
 
     @functools.cached_property
@@ -176,7 +176,7 @@ class _Integration:
                 axis = self.axis_to_halve(box, counts, centres, radii)
                 singular = len(box) == 1 and counts[0] == math.inf and box[0].zone()
                 return arb(0), split(box, axis, _LEAP if singular else 0)
-        error = sum(error for _, error in plans) * volume
+        error = sum((error for _, error in plans), arb(0)) * volume
         with working(precision_for(box, self.goal + self.loss)):
             return self.gauss(box, [int(count) for count in counts]) + arb(0, error.upper()), []
 

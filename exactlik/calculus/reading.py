@@ -12,6 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..errors import InputError
 from ..numbers import HALF, INFINITY, ONE, PI, ZERO, Exact, Value
+from ..numbers.arithmetic import whole_number
 from ..numbers.expressions import REWRITES, from_sympy
 from .functions import FUNCTIONS, Polygamma
 from .inner import Antiderivative
@@ -30,7 +31,7 @@ from .nodes import (
     call,
     is_zero,
     multiply,
-)  # fmt: skip
+)
 
 MAX_DEPTH = 100
 _T = Var(sympy.Dummy("t"))
@@ -109,13 +110,13 @@ def _with_expit(pairs: list[tuple[Node, Value]]) -> Node:
     """The product, with 1 / (1 + exp(u)) and exp(u) / (1 + exp(u)) written as expit."""
     for index, (base, exponent) in enumerate(pairs):
         found = _lone_call(base) if type(base) is Sum else None
-        if found and found[2].function.name == "exp" and found[0] == found[1] == 1 and type(exponent) is Exact:
-            if exponent < 0:
-                u = found[2].argument
-                cancels = len(pairs) < 4 and multiply([pairs[index - 1]]) == found[2] ** -exponent
-                pairs[index] = call("expit", u if cancels else -u), -exponent
-                if cancels:
-                    pairs[index - 1] = UNIT, ONE
+        divides = type(exponent) is Exact and exponent.sign() < 0
+        if found and divides and found[2].function.name == "exp" and found[0] == found[1] == 1:
+            u = found[2].argument
+            cancels = len(pairs) < 4 and multiply([pairs[index - 1]]) == found[2] ** -exponent
+            pairs[index] = call("expit", u if cancels else -u), -exponent
+            if cancels:
+                pairs[index - 1] = UNIT, ONE
     return multiply(pairs)
 
 
@@ -177,8 +178,9 @@ class Reader:
         if kind is sympy.Heaviside:
             return branch(first, NOUGHT, parts[1], UNIT)
         fixed = [part.value for part in parts if type(part) is Const]
-        if type(first) is Const and kind is sympy.polygamma and fixed[0].exact.is_Integer and fixed[0] >= 0:
-            return call(Polygamma(int(fixed[0].exact)), parts[1])
+        order = whole_number(first.value) if type(first) is Const else None
+        if kind is sympy.polygamma and order is not None and order >= 0:
+            return call(Polygamma(order), parts[1])
         if type(first) is Const and kind in (sympy.lowergamma, sympy.uppergamma):
             return incomplete_gamma(first.value, parts[1], kind is sympy.uppergamma)
         if kind in (sympy.betainc, sympy.betainc_regularized) and type(first) is type(parts[1]) is Const:

@@ -42,7 +42,8 @@ _MOST_BOXES = 300
 def check_not_negative(f: Node, regions: dict[Symbol, Region]) -> None:
     """Raise `InputError` if f is shown to be negative or not real somewhere."""
     scale, parts = independent_parts(f) if len(regions) > 1 else (ONE, [f])
-    sign, witness = 1 if scale.free_symbols else scale.sign(), {}
+    sign = 1 if scale.free_symbols else scale.sign()
+    witness: Point = {}
     for part in parts:
         own = {x: region for x, region in regions.items() if x in part.variables or len(regions) == 1}
         signs: dict[int, Point] = {}
@@ -130,9 +131,7 @@ def _on_line(f: Node, x: Symbol, piece: Piece) -> Iterator[tuple[Point, Value]]:
             yield {x: point_between(low, high)}, ONE if curve.scale.free_symbols else curve.scale
             continue
         with at_most(_SECONDS):
-            odd = [
-                base for base, n in factors(curve.f)[1].items() if (whole_number(n) or 0) > 0 and whole_number(n) % 2
-            ]  # type: ignore[operator]
+            odd = [base for base, n in factors(curve.f)[1].items() if max(whole_number(n) or 0, 0) % 2]
             cuts = sorted(zero for base in odd for zero in zeros(base, x, low, high))
         for start, end in itertools.pairwise([low, *cuts, high]):
             for point in _nonzero_tries(start, end) if start != end else ():

@@ -10,8 +10,9 @@ import sympy
 from flint import acb, arb, fmpq, fmpq_poly, fmpz
 
 from ..numbers import INFINITY, ONE, ZERO, Exact, Formula, Value, binomial, gamma, product, spend, working
-from ..numbers.arithmetic import exact_power, is_exactly, whole_number
+from ..numbers.arithmetic import is_exactly, whole_number
 from ..numbers.balls import INFINITE, is_infinite, magnitude
+from ..numbers.powers import exact_power
 from ..numbers.precision import MAX_EXACT_BITS, bits
 from .boxes import Side
 from .nodes import Var, call
@@ -52,7 +53,7 @@ class _Incomplete(Formula):
 
     def by_quadrature(self, goal: int) -> arb:
         with working(goal):
-            return Quadrature(self.kernel(), (_T,), (Side(*self.parts[-2:]),)).ball()
+            return Quadrature(self.kernel(), (_T,), (Side(self.parts[-2], self.parts[-1]),)).ball()
 
 
 def _series(upper: list[arb], lower: arb, z: arb, ratio: Callable[[int], float]) -> arb | None:

@@ -106,7 +106,7 @@ class Solution:
             point: dict[Symbol, Value] = {x: Exact(guess) for x, guess in guesses.items() if guess is not None}
             for x in [x for x in balls if x not in point][:1] if len(point) == len(balls) - 1 else ():
                 zeros = [z for equation in self.system.equations for z in exact_zeros(fix(equation, point), x) or ()]
-                point |= {x: zero for zero in zeros if zero.ball().overlaps(balls[x])}
+                point.update((x, zero) for zero in zeros if zero.ball().overlaps(balls[x]))
             inside = all(x in point and home.contains(point[x].ball()) for x, home in zip(balls, self.home))
             residuals = [evaluate(equation, point) for equation in self.system.equations] if inside else []
             if inside and all(r.ball().contains(0) for r in residuals):

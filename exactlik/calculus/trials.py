@@ -31,7 +31,7 @@ class Trial(NamedTuple):
     smaller: Arm
 
     def integral(self) -> Value | None:
-        counts = [whole_number(n) for arm in self[1:] for n in arm[1:]]  # type: ignore[index]
+        counts = [whole_number(n) for arm in self[1:] for n in arm[1:]]
         if None in counts:
             return None
         x1, y1, x2, y2 = counts

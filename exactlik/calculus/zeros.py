@@ -53,7 +53,8 @@ def _inverted_zeros(node: Node, x: Symbol) -> list[Value] | None:
     wanted = ZERO
     if type(node) is Sum and len(node.terms) == 1:
         ((term, coefficient),) = node.terms.items()
-        node, wanted = term, -node.constant / coefficient
+        wanted = -node.constant / coefficient
+        node = term
     if type(node) is not Call:
         return None
     if node.function.name == "exp":

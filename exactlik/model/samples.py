@@ -14,7 +14,7 @@ import sympy
 from flint import fmpq
 
 from ..calculus.algebra import substitute
-from ..calculus.nodes import NOUGHT, UNIT, Const, Node, branch, is_symbolic, lift
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, branch, is_symbolic, lift, value_of
 from ..calculus.reading import Reader
 from ..errors import InputError
 from ..numbers import Exact, Value, as_value
@@ -46,7 +46,7 @@ class _Data(Sample):
     def _extremes(self) -> tuple[Any, Any]:
         if self.decimals is not None:
             return min(self.distinct), max(self.distinct)
-        numeric = [(node.value, x) for node, x in zip(self.observations, self.distinct) if not is_symbolic(node)]  # type: ignore[attr-defined]
+        numeric = [(value_of(node), x) for node, x in zip(self.observations, self.distinct) if not is_symbolic(node)]
         by_value = operator.itemgetter(0)
         return (min(numeric, key=by_value)[1], max(numeric, key=by_value)[1]) if numeric else (None, None)
 
@@ -183,7 +183,7 @@ def _support(sample: _Data, family: Family, ends: list[Node], move: Callable[[No
     """The indicator that every observation is in the support. One that never is raises an error."""
     if family.whole:
         for x, node in zip(sample.distinct, sample.observations):
-            if not is_symbolic(node) and whole_number(node.value) is None:  # type: ignore[attr-defined]
+            if not is_symbolic(node) and whole_number(value_of(node)) is None:
                 raise sample.error(x, "is impossible: it is not a whole number")
     inside: Node = UNIT
     for x, end, side in ((sample.least, ends[0], 1), (sample.greatest, ends[1], -1)):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 import operator
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
@@ -13,6 +12,7 @@ from flint import arb, fmpq, fmpz
 
 from ..errors import InputError
 from .balls import INFINITE, UNKNOWN, is_infinite, whole_power
+from .powers import exact_power, expression_power, size_in_bits
 from .precision import MAX_EXACT_BITS, bits, spend, working
 from .value import Label, Value
 
@@ -25,7 +25,7 @@ class Exact(Value):
     _symbols = frozenset()
 
     def __init__(self, number: fmpq | fmpz | int) -> None:
-        self.number = number if type(number) is fmpq else fmpq(number)
+        self.number: fmpq = number if type(number) is fmpq else fmpq(number)
 
     def ball(self) -> arb:
         return arb(self.number)
@@ -62,8 +62,12 @@ class Infinity(Value):
         return True
 
 
-ZERO, ONE, MINUS_ONE, HALF = Exact(0), Exact(1), Exact(-1), Exact(fmpq(1, 2))
-INFINITY, MINUS_INFINITY = Infinity(1), Infinity(-1)
+ZERO: Value = Exact(0)
+ONE: Value = Exact(1)
+MINUS_ONE: Value = Exact(-1)
+HALF: Value = Exact(fmpq(1, 2))
+INFINITY: Value = Infinity(1)
+MINUS_INFINITY: Value = Infinity(-1)
 
 
 def is_exactly(value: Value, number: int) -> bool:
@@ -186,7 +190,7 @@ class Formula(Value):
         return result
 
     def _find_key(self) -> Hashable:
-        return (type(self), self.text, *[part.key for part in self.parts])
+        return (type(self).__module__, type(self).__qualname__, self.text, *[part.key for part in self.parts])
 
 
 def _stand_in(ball: arb) -> sympy.Expr | None:
@@ -199,15 +203,6 @@ def _stand_in(ball: arb) -> sympy.Expr | None:
     if ball.contains(0):
         return sympy.Dummy(real=True)
     return sympy.Dummy(positive=True) * (1 if ball > 0 else -1)
-
-
-def size_in_bits(expression: sympy.Expr) -> int:
-    """The size of the fractions that sympy would multiply out if this were raised to a power."""
-    if expression.is_Rational:
-        return int(max(abs(expression.p), expression.q) - 1).bit_length()
-    if expression.is_Mul:
-        return sum(map(size_in_bits, expression.args))
-    return size_in_bits(expression.base) if expression.is_Pow else 0
 
 
 def _reduce_exactly(operation: Callable[[fmpq, fmpq], fmpq], fractions: Iterable[fmpq]) -> fmpq | None:
@@ -285,7 +280,7 @@ class Quotient(Formula):
 
 class Power(Formula):
     def _enclose(self) -> arb:
-        base, exponent = self.parts
+        exponent = self.parts[1]
         if type(exponent) is not Exact:
             return super()._enclose()
         # Raising to the n loses log2(n) bits of the base.
@@ -303,55 +298,10 @@ class Power(Formula):
         return base**exponent
 
     def on_fractions(self, *fractions: Any) -> fmpq | None:
-        return exact_power(*fractions, limit=MAX_EXACT_BITS)
+        return exact_power(fractions[0], fractions[1], MAX_EXACT_BITS)
 
     def on_expressions(self, *expressions: Any) -> sympy.Expr | None:
         return expression_power(*expressions)
-
-
-def expression_power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr | None:
-    """base**exponent, or None where sympy would multiply out more than the size limit."""
-    fraction, size = exponent.as_coeff_Add()[0], size_in_bits(base)
-    if not fraction.is_Rational or size == 0:
-        return base**exponent
-    if size * abs(fraction) > MAX_EXACT_BITS:
-        return None
-    if base.is_Rational and base < 0 and exponent.is_Rational and not exponent.is_Integer:
-        raise InputError("a fractional power of a negative number is not real")
-    if not exponent.is_Rational or exponent.is_Integer or size * exponent.q <= 4000:
-        return base**exponent
-    if size > 2000:  # sympy would try to factor it
-        return sympy.Pow(base, exponent, evaluate=False) if size * exponent.q <= MAX_EXACT_BITS else None
-    # sympy writes 12**(p/q) as a root of a number with q digits, but leaves a prime's power alone.
-    rest, powers = sympy.S.One, []
-    for factor in sympy.Mul.make_args(base):
-        number, power = (factor, 1) if factor.is_Rational else factor.as_base_exp()
-        if number.is_Rational and number > 0:
-            powers += [sympy.Integer(p) ** (n * power * exponent) for p, n in sympy.factorrat(number, 2**15).items()]
-        else:
-            rest *= factor
-    return sympy.Mul(rest**exponent, *powers)
-
-
-def exact_power(base: fmpq, exponent: fmpq, limit: int) -> fmpq | None:
-    """base**exponent if it is a fraction of at most `limit` bits."""
-    if base == 0 and exponent < 0:
-        raise InputError("division by zero")
-    if exponent == 0 or base == 1:
-        return fmpq(1)
-    if base == 0:
-        return base
-    if exponent.q != 1:
-        if base < 0 or exponent.q > base.height_bits():
-            return None
-        root = fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
-        if root**exponent.q != base:
-            return None
-        base = root
-    if base == -1:
-        return base ** (exponent.p % 2)
-    size = math.log2(int(max(abs(base.p), base.q)))
-    return base**exponent.p if abs(exponent.p) <= int(limit / size) else None
 
 
 def add(left: Value, right: Value) -> Value:

@@ -12,8 +12,9 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from ..errors import InputError, Undecided
 from . import cases, proving
-from .arithmetic import Exact, Infinity, size_in_bits, unnamed
+from .arithmetic import Exact, Infinity, unnamed
 from .balls import is_infinite
+from .powers import size_in_bits
 from .precision import working
 from .value import Value
 

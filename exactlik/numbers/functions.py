@@ -12,8 +12,9 @@ from sympy import piecewise_exclusive
 
 from ..errors import InputError, Undecided
 from . import comparison
-from .arithmetic import HALF, ONE, Alias, Exact, Formula, expression_power
+from .arithmetic import HALF, ONE, Alias, Exact, Formula
 from .balls import INFINITE, UNKNOWN, is_infinite, magnitude
+from .powers import expression_power
 from .precision import MAX_EXACT_BITS, bits, working
 from .value import Value
 

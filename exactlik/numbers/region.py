@@ -55,6 +55,10 @@ def piece(low: Value, high: Value, low_open: bool = False, high_open: bool = Fal
     return Piece(low, low) if order == 0 and not (low_open or high_open) else None
 
 
+def _by_start(first: Piece, second: Piece) -> int:
+    return compare(first.low, second.low) or first.low_open - second.low_open
+
+
 class Region:
     """A union of intervals and points whose ends are Values.
 
@@ -81,9 +85,8 @@ class Region:
     @classmethod
     def union(cls, pieces: Iterable[Piece]) -> Region:
         """The union of pieces that may overlap or be out of order."""
-        by_start = functools.cmp_to_key(lambda a, b: compare(a.low, b.low) or a.low_open - b.low_open)
         merged: list[Piece] = []
-        for following in sorted(pieces, key=by_start):
+        for following in sorted(pieces, key=functools.cmp_to_key(_by_start)):
             last = merged[-1] if merged else None
             if last is None or compare(following.low, last.high) >= 1 - (following.low_open and last.high_open):
                 merged.append(following)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, add, branch, call, lift, multiply
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, add, branch, call, lift, multiply, value_of
 from ..calculus.reading import absolute, incomplete_beta, incomplete_gamma
 from ..calculus.special import beta_integral
 from ..numbers import HALF, INFINITY, PI, Exact, binomial, sqrt
@@ -109,7 +109,7 @@ def _hypergeometric(s: Sample, population: Node, marked: Node, draws: Node) -> N
 
 
 def _hypergeometric_survival(x: Node, *parameters: Node) -> Node:
-    return 1 - add(_hypergeometric(Sample([lift(k)], [1]), *parameters) for k in range(math.floor(x.value) + 1))  # type: ignore[attr-defined]
+    return 1 - add(_hypergeometric(Sample([lift(k)], [1]), *parameters) for k in range(math.floor(value_of(x)) + 1))
 
 
 def _student(s: Sample, nu: Node) -> Node:
@@ -145,11 +145,18 @@ def _from(low: int) -> Callable[..., tuple[Any, Any]]:
 # Keyed by sympy's class names, with parameters in sympy's order.
 FAMILIES = {
     "Bernoulli": Family(
-        lambda s, p: p**s.total * (1 - p) ** (s.n - s.total), lambda x, p: p * (1 - x), lambda p: (0, 1), chances=(0,), whole=True
+        lambda s, p: p**s.total * (1 - p) ** (s.n - s.total),
+        lambda x, p: p * (1 - x),
+        lambda p: (0, 1),
+        chances=(0,),
+        whole=True,
     ),
     "Binomial": Family(
-        _binomial, lambda x, n, p: branch(n - x, NOUGHT, NOUGHT, UNIT) * _beta_chance(x + 1, n - x, p) if x != n else NOUGHT,
-        lambda n, p: (0, n), chances=(1,), whole=True,
+        _binomial,
+        lambda x, n, p: branch(n - x, NOUGHT, NOUGHT, UNIT) * _beta_chance(x + 1, n - x, p) if x != n else NOUGHT,
+        lambda n, p: (0, n),
+        chances=(1,),
+        whole=True,
     ),
     "Geometric": Family(
         lambda s, p: p**s.n * (1 - p) ** (s.total - s.n), lambda x, p: (1 - p) ** x, _from(1), chances=(0,), whole=True
@@ -159,34 +166,51 @@ FAMILIES = {
     ),
     "Poisson": Family(
         lambda s, mean: mean**s.total * exp(-s.n * mean) / s.product(lambda x: gamma(x + 1)),
-        lambda x, mean: _gamma_chance(x + 1, mean, upper=False), _from(0), (0,), whole=True,
+        lambda x, mean: _gamma_chance(x + 1, mean, upper=False),
+        _from(0),
+        (0,),
+        whole=True,
     ),
     "Hypergeometric": Family(_hypergeometric, _hypergeometric_survival, lambda *counts: (0, counts[2]), whole=True),
-    "Exponential": Family(lambda s, rate: rate**s.n * exp(-rate * s.total), lambda x, rate: exp(-rate * x), _from(0), (0,)),
+    "Exponential": Family(
+        lambda s, rate: rate**s.n * exp(-rate * s.total), lambda x, rate: exp(-rate * x), _from(0), (0,)
+    ),
     "Gamma": Family(
         lambda s, k, scale: s.product() ** (k - 1) * exp(-s.total / scale) * scale ** (-s.n * k) / gamma(k) ** s.n,
-        lambda x, k, scale: _gamma_chance(k, x / scale, upper=True), _from(0), (0, 1), open_ends=True,
+        lambda x, k, scale: _gamma_chance(k, x / scale, upper=True),
+        _from(0),
+        (0, 1),
+        open_ends=True,
     ),
     "Normal": Family(_normal, _normal_survival, positive=(1,)),
     "LogNormal": Family(
         lambda s, mean, sd: _normal(s.map(log), mean, sd) / s.product(),
-        lambda x, mean, sd: _normal_survival(log(x), mean, sd), _from(0), (1,), open_ends=True,
+        lambda x, mean, sd: _normal_survival(log(x), mean, sd),
+        _from(0),
+        (1,),
+        open_ends=True,
     ),
     "Cauchy": Family(
         lambda s, centre, scale: (scale / PI) ** s.n / s.product(lambda x: scale**2 + (x - centre) ** 2),
-        lambda x, centre, scale: lift(HALF) - call("atan", (x - centre) / scale) / PI, positive=(1,),
+        lambda x, centre, scale: lift(HALF) - call("atan", (x - centre) / scale) / PI,
+        positive=(1,),
     ),
     "StudentT": Family(_student, _student_survival, positive=(0,)),
     "Laplace": Family(
         lambda s, mu, b: exp(-s.sum(lambda x: absolute(x - mu)) / b) / (2 * b) ** s.n, _laplace_survival, positive=(1,)
     ),
     "Logistic": Family(_logistic, lambda x, mu, scale: expit((mu - x) / scale), positive=(1,)),
-    "Uniform": Family(lambda s, left, right: (right - left) ** -s.n, _uniform_survival, lambda left, right: (left, right)),
+    "Uniform": Family(
+        lambda s, left, right: (right - left) ** -s.n, _uniform_survival, lambda left, right: (left, right)
+    ),
     "Weibull": Family(
         _weibull, lambda x, scale, shape: exp(-(x**shape) * scale**-shape), _from(0), (0, 1), open_ends=True
     ),
     "Beta": Family(
         lambda s, a, b: s.product() ** (a - 1) * s.product(lambda x: 1 - x) ** (b - 1) / _beta(a, b) ** s.n,
-        lambda x, a, b: _beta_chance(a, b, x, upper=True), lambda a, b: (0, 1), (0, 1), open_ends=True,
+        lambda x, a, b: _beta_chance(a, b, x, upper=True),
+        lambda a, b: (0, 1),
+        (0, 1),
+        open_ends=True,
     ),
-}  # fmt: skip
+}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Symbol
 
-from ..calculus.nodes import UNIT, Const, Var, is_symbolic, lift, multiply
+from ..calculus.nodes import UNIT, Const, Var, is_symbolic, lift, multiply, value_of
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Exact, Piece, Region, Value, as_value, gamma, product, total, working
 from ..numbers.comparison import order_if_known
@@ -216,17 +216,17 @@ class Measure:
         if continuous and found.name in FAMILIES:
             parameters = [read(part) for part in found.parameters]
             density = FAMILIES[found.name].joint(Sample([Var(x)], [1]), *parameters)
-            ends = [lift(end).value for end in FAMILIES[found.name].support(*parameters)]  # type: ignore[attr-defined]
+            ends = [value_of(lift(end)) for end in FAMILIES[found.name].support(*parameters)]
         else:
             exact = found.exactly(name)
             density, ends = read(exact.pdf(x)), [as_value(exact.set.inf, name), as_value(exact.set.sup, name)]
         support = Region([Piece(ends[0], ends[1], continuous, continuous)])
-        if strict and not any(end.free_symbols for end in ends) and not self.space.is_symbolic:
-            if any(not piece.is_point for piece in (support - self.space.regions[x]).pieces):
-                raise InputError(
-                    f"{name} is not a probability measure on the space: it covers {support}, but {x} lies in "
-                    f"{self.space.regions[x]}. To cut it down, use truncated(q)"
-                )
+        checked = strict and not any(end.free_symbols for end in ends) and not self.space.is_symbolic
+        if checked and any(not piece.is_point for piece in (support - self.space.regions[x]).pieces):
+            raise InputError(
+                f"{name} is not a probability measure on the space: it covers {support}, but {x} lies in "
+                f"{self.space.regions[x]}. To cut it down, use truncated(q)"
+            )
         return [self._counting(group)._replace(density=density).within(x, support)]
 
     def _density(self, group: Group, q: Any, name: str, strict: bool) -> list[Term]:

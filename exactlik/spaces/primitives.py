@@ -18,7 +18,7 @@ from ..calculus.confinement import confined
 from ..calculus.estimates import estimate_integral, estimate_supremum
 from ..calculus.integral import integrate
 from ..calculus.levels import level_set, profile_set
-from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_zero, multiply
+from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_zero, multiply, value_of
 from ..calculus.nodes import product as node_product
 from ..calculus.signs import check_not_negative
 from ..calculus.summits import Best, Joint, Summit
@@ -189,10 +189,8 @@ def _term_integral(space: Space, f: Node, limits: Regions, term: Term, route: An
         for point, mass in Term(ONE, UNIT, atoms, supports).points():
             spend()
             if not is_exactly(mass, 0) and not is_zero(g := _held(part, point)):
-                left = (
-                    g.value if not rest.regions else _term_integral(rest, g, {}, Term(ONE, UNIT, {}, supports), route)
-                )  # type: ignore[attr-defined]
-                sums.append(mass * left)
+                smooth = Term(ONE, UNIT, {}, supports)
+                sums.append(mass * (_term_integral(rest, g, {}, smooth, route) if rest.regions else value_of(g)))
         areas.append(total(sums))
     return ZERO if any(is_exactly(area, 0) for area in areas) else product(areas)
 
@@ -241,7 +239,7 @@ def maximisers(space: Space, f: Node) -> list[dict[Symbol, Piece]]:
                 shares = {x: fix(share, point) for x, share in chart.shares.items()}
                 if not all(type(share) is Const for share in shares.values()):
                     raise Undecided("the maximisers fill a part of the simplex, so they cannot be listed")
-                place = place | {x: Piece(share.value, share.value) for x, share in shares.items()}  # type: ignore[attr-defined]
+                place = place | {x: Piece(value_of(share), value_of(share)) for x, share in shares.items()}
             place = {x: place[x] for x in space.regions}
             if len(place) == 1 or place not in found:
                 found.append(place)

@@ -16,6 +16,7 @@ from ..calculus.nodes import UNIT, Node, multiply
 from ..calculus.reading import Reader
 from ..errors import InputError
 from ..numbers import INFINITY, MINUS_INFINITY, ONE, ZERO, Piece, Region, Value, as_value, compare, total
+from ..numbers.arithmetic import whole_number
 from ..numbers.comparison import distinct_sorted, order_if_known
 from ..numbers.expressions import embed
 from ..numbers.region import piece as piece_between
@@ -280,7 +281,7 @@ def _contradicts(x: Symbol, region: Region, ends: bool) -> bool:
     """Whether the symbol's assumptions rule out inner points of its range or, if `ends`, any at all."""
     if len(x.assumptions0) <= 1 or any(end.free_symbols for end in region.pieces[0][:2]):
         return False
-    if x.is_integer and not all(piece.is_point and piece.low.exact.is_integer for piece in region.pieces):
+    if x.is_integer and not all(piece.is_point and whole_number(piece.low) is not None for piece in region.pieces):
         return True
     if (x.is_nonnegative and compare(region.pieces[0].low, ZERO) < 0) or (
         x.is_nonpositive and compare(region.pieces[-1].high, ZERO) > 0
