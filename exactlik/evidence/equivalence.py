@@ -73,7 +73,8 @@ def _smooth_parts(f: Node, g: Node, space: Space) -> Iterator[tuple[Node, Node, 
         return
     ((x, region),) = space.regions.items()
     for piece in region.pieces:
-        cuts = [(piece.low, piece.low, f, g)] * (not piece.low_open)
+        cuts: list[tuple[Value, Value, Node | None, Node | None]] = []
+        cuts += [(piece.low, piece.low, f, g)] * (not piece.low_open)
         if not piece.is_point:
             for low, high, top in slices(f, x, piece.low, piece.high):
                 inner = [(low, high, g)] if low is high else slices(g, x, low, high)

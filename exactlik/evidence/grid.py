@@ -62,8 +62,10 @@ class Grid:
         return self._added(doubled, self.one) if n % 2 else doubled
 
     def at(self, n: int) -> Chances:
-        if n != self.latest.n:
-            self.latest = self._added(self.latest, self._after(n - self.latest.n)) if n > self.latest.n else self._after(n)
+        if n > self.latest.n:
+            self.latest = self._added(self.latest, self._after(n - self.latest.n))
+        elif n < self.latest.n:
+            self.latest = self._after(n)
         _, start, weights = self.latest
         lost = (1 << self.places) - weights(1)
 

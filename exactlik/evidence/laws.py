@@ -51,6 +51,7 @@ class Law(NamedTuple):
 
     def masses(self) -> dict[Hashable, Value]:
         """The mass of each point, by the point's key."""
+        masses: list[tuple[Value, Value]]
         if self.family == "Binomial":  # sympy's own table is slow
             n, p = self.parameters
             points = map(Exact, range(min(as_count(n, f"the number of trials in {self.name}"), MAX_VALUES) + 1))
@@ -211,7 +212,8 @@ def _finite(k: Value, cells: list[tuple[Value, ...]]) -> Walk:
 def merged(steps: list[Step]) -> list[Step]:
     """One step for each distinct ratio, in increasing order."""
     kept: list[Step] = []
-    for ratio, mass in sorted(steps, key=functools.cmp_to_key(lambda a, b: compare(a[0], b[0]))):
+    in_order = functools.cmp_to_key(compare)
+    for ratio, mass in sorted(steps, key=lambda step: in_order(step[0])):
         kept.append((ratio, kept.pop()[1] + mass) if kept and kept[-1][0] == ratio else (ratio, mass))
     return kept
 

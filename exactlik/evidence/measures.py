@@ -80,8 +80,7 @@ def probability_under_negation(overall: Any, given: Any, prior: Any) -> Value:
     1/50 (0.02)
     """
     chances, priors = (
-        [as_probability(x, name, "[]") for x in _listed(each)]
-        for name, each in (("given", given), ("prior", prior))
+        [as_probability(x, name, "[]") for x in _listed(each)] for name, each in (("given", given), ("prior", prior))
     )
     if len(chances) != len(priors):
         raise InputError(f"given has {len(chances)} probabilities but prior has {len(priors)}")

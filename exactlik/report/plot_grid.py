@@ -27,6 +27,10 @@ def exactly(x: float) -> Value:
     return Exact(fmpq(*x.as_integer_ratio()))
 
 
+def in_view(limits: Limits) -> Region:
+    return Region.interval(exactly(limits[0]), exactly(limits[1]))
+
+
 class Heights:
     """L / scale, as a function of the free parameters: all but the last of each simplex."""
 
@@ -113,7 +117,7 @@ def _around(sets: list[Region], whole: Region) -> Limits:
 
 def grid(region: Region, limits: Limits, count: int, busy: Iterable[Region] = ()) -> list[list[Value]]:
     """Points within the limits, a list for each piece of the region. The `busy` sets get points of their own."""
-    view = Region.interval(*map(exactly, limits))
+    view = in_view(limits)
     stretches = [each for found in busy for each in (found & view).pieces if not each.is_point][:20]
     extra = [x for each in stretches for x in _spread(float(each.low), float(each.high), count // 4)]
     runs = []

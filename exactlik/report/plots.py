@@ -16,7 +16,7 @@ from ..inference.contamination import Contamination
 from ..model.likelihood import Likelihood
 from ..model.ratio import FAIRLY_STRONG, STRONG
 from ..numbers import Region, Value, as_count, as_probability, as_value, require_between
-from .plot_grid import Heights, Limits, exactly, flat, grid
+from .plot_grid import Heights, Limits, exactly, flat, grid, in_view
 
 if TYPE_CHECKING:
     from ..evidence.plan import Plan
@@ -72,7 +72,7 @@ def _draw_points(ax: Any, xs: list[float], ys: list[float], label: str | None = 
 
 
 def _draw_set(ax: Any, region: Region, height: float, limits: Limits, name: str, colour: str) -> None:
-    shown = (region & Region.interval(*map(exactly, limits))).pieces
+    shown = (region & in_view(limits)).pieces
     xs = [x for piece in shown for x in (float(piece.low), float(piece.high), math.nan)]
     ax.plot(xs, [height] * len(xs), color=colour, marker="|", label=f"{name}: {_brief(region, limits)}")
 
