@@ -286,10 +286,10 @@ class Design:
         """Coverage against theta, for one rule or a dict of named rules. Returns matplotlib axes."""
         from ..report.plot_designs import plot_coverage
 
-        return plot_coverage(self, rules, ax, **options)
+        return plot_coverage(self.sampling, rules, ax, **options)
 
     def plot_power(self, tests: Any, ax: Any = None, **options: Any) -> Any:
         """Power against theta, for one test or a dict of named tests. Returns matplotlib axes."""
         from ..report.plot_designs import plot_power
 
-        return plot_power(self, tests, ax, **options)
+        return plot_power(self.sampling, tests, ax, **options)

@@ -36,6 +36,7 @@ class _Truncation(Value):
     most_trials: float = float("inf")
     _walk: Walk | None = None
     _limit: arb | None = None  # the enclosure, once it is as narrow as it can be made
+    _limit_bits = 0  # the precision at which that was found
 
     def __init__(self, walk: Walk, read: Callable[[Outcome], Any], start_bits: int) -> None:
         self._walk, self._read = walk, read

@@ -63,8 +63,8 @@ def weigh(weights: Terms, scores: Mapping[Counts, Value], point: tuple[Value, ..
     for counts, score in scores.items():
         if type(score) is not Exact:
             others.append(score * mixture({counts: weights[counts]}, *point))
-        elif score.number:
-            terms[counts] = weights[counts] * (score.number.p if score.number.q == 1 else score.number)
+        elif number := score.rational():
+            terms[counts] = weights[counts] * (number.p if number.q == 1 else number)
     return total([mixture(terms, *point), *others])
 
 
@@ -133,8 +133,8 @@ class Mixture(Value):
     def _find_closed_form(self) -> sympy.Expr | None:
         if self._degree > MAX_CLOSED_DEGREE and not self.free_symbols:
             return None
-        point = [chance.exact for chance in self.parts]
-        if any(chance is None for chance in point):
+        point = [form for chance in self.parts if (form := chance.exact) is not None]
+        if len(point) < len(self.parts):
             return None
         if len(point) == 1:
             monomials = {(k,): c for k, c in enumerate(self._polynomial.coeffs())}

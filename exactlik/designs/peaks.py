@@ -97,7 +97,9 @@ class _Search:
         for piece, odds, _ in self.polynomials("bounding each stretch"):
             if odds is not last:
                 last, balls = odds, arb_poly(odds)
-            ends = [self.height(odds, balls, end) for end in piece[: 1 if piece.is_point else 2]]
+            ends = [
+                self.height(odds, balls, end) for end in ([piece.low] if piece.is_point else [piece.low, piece.high])
+            ]
             heights.append(ends)
             floor = max(floor, *[end.lower() for end in ends if end.is_finite()], arb(0))
         for (piece, odds, terms), ends in zip(self.polynomials("searching the stretches"), heights):

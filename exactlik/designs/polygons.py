@@ -48,10 +48,10 @@ def peak_on_edges(sampling: Sampling, terms: Terms, over: Hypothesis) -> Peak | 
         centre = [Exact(sum(axis) / len(corners)) for axis in zip(*corners)]
         if not corners or not sampling.allowed(over, [dict(zip(sampling.parameters, centre))]):
             return highest([])
-        chance, found = in_all_powers(terms), []
+        chance = in_all_powers(terms)
         edges = [*zip(corners, [*corners[1:], corners[0]])][: len(corners) if len(corners) > 2 else 1]
-        for start, end in edges:
-            found += _along(chance, max(map(sum, terms), default=0), start, end, sampling, over)
+        degree = max(map(sum, terms), default=0)
+        found = [each for start, end in edges for each in _along(chance, degree, start, end, sampling, over)]
         if len(corners) <= 2:
             return highest(found)
         if chance.is_constant():

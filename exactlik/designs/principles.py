@@ -139,6 +139,7 @@ class Checker:
 
     def wsep(self) -> Verdict:
         """A set that leaves out a hypothesis whenever that is rejected is credible, so FFP and HTP are needed."""
+        cases: Iterable[Case]
         if self.credible is not None:
             cases = ((alpha, self._missing(alpha), {}) for alpha in self.real_levels)
             return self._conclude("WSEP", _MISSED, cases, " and the credible sets given")
@@ -185,7 +186,7 @@ class Checker:
         return found
 
     def _slices(self) -> dict[Any, Slice]:
-        """The statistic's values. Their chances add up to 1, so none varies if none rises above its value at a point."""
+        """The statistic's values. Their chances add up to 1, so none varies if none rises above its first."""
         statistic, sampling, slices = self.statistic, self.sampling, {}
         assert statistic is not None
         for value in dict.fromkeys(map(statistic, sampling.outcomes)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, NamedTuple
 
 from flint import arb, arb_poly
@@ -40,12 +41,8 @@ class _Threshold:
         return self.order(x, y) >= 0
 
 
-class _Outside(NamedTuple):
-    upper: _Threshold
-    lower: _Threshold
-
-    def __call__(self, x: int, y: int) -> bool:
-        return self.upper.reached(x, y) or self.lower.order(x, y) <= 0
+def _is_outside(lower: _Threshold, upper: _Threshold, x: int, y: int) -> bool:
+    return upper.reached(x, y) or lower.order(x, y) <= 0
 
 
 def _read_pair(first: Any, second: Any, names: tuple[str, str]) -> tuple[Value, Value]:
@@ -64,13 +61,14 @@ class SequentialRatio(Bernoulli):
         p0, p1 = _read_pair(null, alternative, ("null", "alternative"))
         high = _read_k(k)
         low = 1 / (high if k_null is None else _read_k(k_null, "k_null"))
-        stop = _Outside(_Threshold(p0, p1, high), _Threshold(p0, p1, low))
+        lower, upper = _Threshold(p0, p1, low), _Threshold(p0, p1, high)
+        stop = functools.partial(_is_outside, lower, upper)
         description = f"Bernoulli trials stopped when the likelihood ratio leaves ({low:.6g}, {high:.6g})"
         super().__init__(stop, max_trials, theta, description + up_to(max_trials))
         # A run that moves the logarithm across the whole band ends the trials from anywhere in it.
-        width = stop.upper.steps[2] - stop.lower.steps[2] + 4
-        if min(map(abs, stop.upper.steps[:2])) > 2:
-            successes, failures = (width // (abs(step) - 2) + 1 for step in stop.upper.steps[:2])
+        width = upper.steps[2] - lower.steps[2] + 4
+        if min(map(abs, upper.steps[:2])) > 2:
+            successes, failures = (width // (abs(step) - 2) + 1 for step in upper.steps[:2])
             self.stopping_runs = successes, failures
 
 

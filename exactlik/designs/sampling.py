@@ -45,6 +45,10 @@ class Sampling:
         """All the outcomes, or the earliest where there is no end to them."""
         return self.outcomes
 
+    def cut_short(self) -> tuple[Sampling, set[Outcome]]:
+        """A design with finitely many outcomes, and those of them at which this one would have gone on."""
+        return self, set()
+
     def likelihood(self, outcome: Outcome) -> Likelihood:
         raise NotImplementedError
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..numbers import Piece, Region, Value, compare, spend, working
 from .callbacks import Outcome
 
+Cut = tuple[Value, list[tuple[object, bool]]]  # a point, with its flips
 _SEARCHED = object()  # stands for the set that is searched, among the outcomes
 
 
@@ -48,15 +49,19 @@ def stretches(regions: Mapping[Outcome, Region], over: Region) -> list[Stretch]:
     return found
 
 
-def _in_order(flips: list[tuple[Value, object, bool]]) -> Iterator[tuple[Value, list[tuple[object, bool]]]]:
+def _order(first: Cut, second: Cut) -> int:
+    return compare(first[0], second[0])
+
+
+def _in_order(flips: list[tuple[Value, object, bool]]) -> Iterator[Cut]:
     """The distinct points in order, each with its flips."""
-    groups: dict[int, tuple[Value, list[tuple[object, bool]]]] = {}
+    groups: dict[int, Cut] = {}
     for point, owner, after in flips:
         groups.setdefault(id(point), (point, []))[1].append((owner, after))
     # Sorting by midpoints proves nothing, but leaves the proved sort one comparison for each point.
     rough = sorted(groups.values(), key=lambda group: group[0].ball().mid())
-    last = None
-    for point, here in sorted(rough, key=functools.cmp_to_key(lambda a, b: compare(a[0], b[0]))):
+    last: Cut | None = None
+    for point, here in sorted(rough, key=functools.cmp_to_key(_order)):
         spend()
         if last is not None and compare(last[0], point) == 0:
             last[1].extend(here)

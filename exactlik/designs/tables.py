@@ -56,6 +56,9 @@ class FiniteTable(Table):
         scores = [(score(outcome), chance) for outcome, chance in self.row(point).items()]
         return sum((found * chance for found, chance in scores if not is_exactly(found, 0)), ZERO)
 
+    def weigh(self, scores: Mapping[Outcome, Value], point: Point) -> Value:
+        return self.mean(lambda outcome: scores.get(outcome, ZERO), point)
+
     def _peak(self, holds: Callable[[Outcome, Point], bool], points: list[Point], given: Event | None) -> Peak:
         if given is not None:
             points = [point for point in points if self.chance(given, point).sign() > 0]

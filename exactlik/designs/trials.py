@@ -24,6 +24,7 @@ from .sampling import CHANCES, Event, Limits, Sampling
 from .worst import Peak, Point, highest
 
 _EARLY_OUTCOMES = 100
+_SHORT_TRIALS = 300
 
 
 class Trials(Sampling):
@@ -88,6 +89,12 @@ class Bernoulli(Trials):
 
     def some_outcomes(self) -> list[Outcome]:
         return self.outcomes if self.is_finite else list(itertools.islice(self.walk.stopped, _EARLY_OUTCOMES))
+
+    def cut_short(self) -> tuple[Sampling, set[Outcome]]:
+        if self.is_finite:
+            return self, set()
+        short = Bernoulli(self.walk.stop, _SHORT_TRIALS, self.theta, self.description)
+        return short, {o for o in short.outcomes if sum(o) == _SHORT_TRIALS and not self.walk.stop(*o)}
 
     def weight_of(self, counts: Counts) -> Any:
         self.walk.advance(sum(counts))
