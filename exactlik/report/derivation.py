@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from ..numbers import Exact, Label, Piece, Region, Value, working
 from ..numbers.arithmetic import Infinity, Named
 from .chains import Chains
-from .formulas import behind
+from .formulas import behind, is_candidate
 from .glossary import Glossary, TooMany
 from .notation import DOTS, Math, joined, of_expression
 from .quantities import Quantity, Reason
@@ -80,7 +80,8 @@ def explain_definition(label: Label, details: tuple[object, ...]) -> Derivation:
 
 
 def _named_end(end: Value, label: Label) -> Value:
-    return end if isinstance(end, Named) or isinstance(behind(end), Exact | Infinity) else end.named(label)
+    has_name = isinstance(end, Named) and not is_candidate(end)
+    return end if has_name or isinstance(behind(end), Exact | Infinity) else end.named(label)
 
 
 def _with_named_ends(piece: Piece) -> Piece:

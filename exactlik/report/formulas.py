@@ -131,6 +131,14 @@ def _ingredients(value: Value) -> Iterator[Value]:
             waiting += [part.target] if isinstance(part, Alias) else part.parts
 
 
+def _written_size(value: Value, sizes: dict[int, int]) -> int:
+    """The number of parts once each shared one is repeated, as sympy would repeat it."""
+    if id(value) not in sizes:
+        parts = [value.target] if isinstance(value, Alias) else value.parts
+        sizes[id(value)] = 1 + sum(_written_size(part, sizes) for part in parts)
+    return sizes[id(value)]
+
+
 def _is_large(value: Value) -> bool:
     if isinstance(value, Sum | Product | Quotient | Negative | Extreme) or not isinstance(value, Formula):
         return False
@@ -150,7 +158,8 @@ def exact_form(value: Value) -> fmpq | sympy.Expr | None:
             return None
         if not value.free_symbols and (fraction := value.rational()) is not None:
             return fraction
-        if len(inner) < 400 and all(_is_readable(part.exact) for part in inner if isinstance(part, Root)):
+        is_short = len(inner) < 400 and _written_size(value, {}) < 3000
+        if is_short and all(_is_readable(part.exact) for part in inner if isinstance(part, Root)):
             return _tidiest(value.exact) if _is_readable(value.exact) else None
     return None
 
@@ -166,7 +175,7 @@ def _tidiest(expression: sympy.Expr) -> sympy.Expr:
     if not (expression.free_symbols and small and expression.is_rational_function()):
         return expression
     size, factors = sympy.factor(expression).as_coeff_mul()
-    turned = []  # 1 - y, not y - 1
+    turned: list[sympy.Expr] = []  # 1 - y, not y - 1
     for base, power in (factor.as_base_exp() for factor in factors):
         sign = -1 if base.as_coeff_Add()[0] < 0 else 1
         size, turned = size * sign**power, [*turned, (sign * base) ** power]

@@ -81,8 +81,8 @@ class Glossary:
     def settle_names(self) -> None:
         """Number the symbols that would otherwise stand for two things."""
         self.is_settled = True
-        shown = dict.fromkeys([*self.given.values(), *self.order, *self.quantities.values()])
-        owners = [each for each in shown if not (isinstance(each, Quantity) and is_own_symbol(each))]
+        shown: list[Given | Quantity] = [*self.given.values(), *self.order, *self.quantities.values()]
+        owners = [each for each in dict.fromkeys(shown) if not (isinstance(each, Quantity) and is_own_symbol(each))]
         theirs = {form for x in self.met for form in _spellings(of_expression(x))}
         counts = Counter(form for each in owners for form in _spellings(each.symbol))
         taken = theirs | set(counts)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import sympy
 
@@ -85,7 +85,7 @@ class Quantity:
             waiting = []
             for detail in details:
                 if is_point(detail):
-                    found |= detail  # type: ignore[arg-type]
+                    found |= detail
                 elif isinstance(detail, sympy.Symbol):
                     waiting.append(detail)
                 elif isinstance(detail, Value):
@@ -125,7 +125,7 @@ def _with_factors(functions: Sequence[Node]) -> Iterator[Node]:
         yield from independent_parts(f)[1] if len(f.variables) > 1 else ()
 
 
-def is_point(detail: object) -> bool:
+def is_point(detail: object) -> TypeGuard[Point]:
     return isinstance(detail, Mapping) and all(
         isinstance(x, sympy.Symbol) and isinstance(at, Value) for x, at in detail.items()
     )
@@ -153,7 +153,8 @@ def _how_found(value: Value) -> Reason:
         return Label("s", "s", meaning), (len(value.parts),)
     meaning = value.method.replace("{", "{{").replace("}", "}}")
     if isinstance(value, Quadrature | PolynomialIntegral | Cases):
-        return Label(*("zz" if isinstance(value, Cases) else "JJ"), meaning), ()
+        letter = "z" if isinstance(value, Cases) else "J"
+        return Label(letter, letter, meaning), ()
     if isinstance(value, Coordinate):
         x = value.solution.system.variables[value.axis]
         return Label(*of_expression(x).inside(ATOM)[:2], "the value of {0}, " + meaning), (x,)

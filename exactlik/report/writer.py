@@ -153,7 +153,7 @@ class Writer:
     def _factors(self, value: Value, tops: list[Math], bottoms: list[Math]) -> int:
         """Sort the factors of a product, quotient or power above and below the line. Returns the sign."""
         if isinstance(value, Power):
-            self._power(*value.parts, tops, bottoms)
+            self._power(value.parts[0], value.parts[1], tops, bottoms)
             return 1
         sign = 1
         parts = _with_quantile(value.parts) if isinstance(value, Product) else value.parts[:1]

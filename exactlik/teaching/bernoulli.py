@@ -31,7 +31,7 @@ def derive_beta_integral() -> Worked:
     (factorial(x)*factorial(y)/factorial(x + y + 1), 1/42)
     """
     L = _likelihood()
-    area, peak, top = L.integral().exact.rewrite(sympy.factorial), L.mle().low.exact, L.sup().exact
+    area, peak, top = sympy.S(L.integral()).rewrite(sympy.factorial), L.mle().low.exact, L.sup().exact
     step = sympy.combsimp(area / area.subs({x: x + 1, y: y - 1}, simultaneous=True))
     # Integration by parts: L differs from step * (the next integrand) by a derivative that is 0 at both ends.
     moved = theta ** (x + 1) * (1 - theta) ** (y - 1)
@@ -79,7 +79,7 @@ def derive_large_sample_width() -> Worked:
     L, counts = _likelihood(), {x: n * p, y: n * (1 - p)}
     height = sympy.expand_log(sympy.log(L.expr), force=True)
     variance = tidy(-1 / height.diff(theta, 2).subs(theta, L.mle().low.exact).subs(counts))
-    ratio = L.integral().exact / L.sup().exact
+    ratio = sympy.S(L.integral()) / sympy.S(L.sup())
     in_logs = sympy.expand_log(sympy.log(ratio.replace(sympy.gamma, _stirling)), force=True)
     square = tidy(sympy.exp(sympy.expand(2 * in_logs)).subs(counts))
     confirmed(square, 2 * sympy.pi * variance)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy
 
@@ -16,7 +16,7 @@ from ..report.formulas import behind
 from ..report.notation import Math, of_expression
 from ..report.steps import Derivation, Step, sentence
 
-Form = sympy.Basic | Math
+Form: TypeAlias = sympy.Basic | Math
 _RESULT = Label("value", r"\mathrm{value}", "The formula {0}, where {1}")
 _LEAST_COUNTS = {"r": 2, "n": 1}  # other counts may be 0
 
@@ -123,7 +123,7 @@ def tidy(expression: sympy.Expr) -> sympy.Expr:
     """Factored, with 1 - a for a - 1, so that each factor is positive where the symbols are chances."""
     small = dict.fromkeys(expression.free_symbols, sympy.Rational(1, 100))
     small |= {x: sympy.Integer(10) for x in small if x.is_integer}
-    sign, factors = 1, []
+    sign, factors = 1, list[sympy.Expr]()
     for factor in sympy.Mul.make_args(sympy.factor(expression)):
         base, power = factor.as_base_exp()
         flip = -1 if power.is_Integer and base.xreplace(small).is_negative else 1

@@ -237,7 +237,7 @@ def odd_names():
 def test_users_text_is_escaped_in_markdown():
     for result in odd_names():
         markdown = result.explain().markdown()
-        assert "<script" not in markdown and "<b>" not in markdown and r"\input" not in markdown
+        assert "<script" not in markdown and "<b>" not in markdown and not re.search(r"(?<!\\)\\input", markdown)
         assert len(re.findall(r"(?<!\\)\$", markdown)) % 2 == 0
     assert r"\*all\*" in markdown
 

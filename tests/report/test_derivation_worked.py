@@ -82,8 +82,8 @@ def test_each_displayed_relation_holds(name):
                 if left is not None and link in HOLDS:
                     assert HOLDS[link](left, right), step
                     checked += 1
+            if numbers[1:] and step.links()[0] == "=":
+                definitions[head := step.chain[0].text] = step.chain[1].text
             if numbers[1:] and numbers[0] is None and step.links()[0] == "=":
-                head = step.chain[0].text
-                definitions[head] = step.chain[1].text
                 names[head.removesuffix("^2")] = mpmath.sqrt(numbers[1]) if head.endswith("^2") else numbers[1]
     assert checked >= 1
