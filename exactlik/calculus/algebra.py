@@ -30,6 +30,7 @@ from .nodes import (
     combine,
     exponent_of,
     factors,
+    is_composite,
     is_zero,
     lift,
     multiply,
@@ -152,7 +153,7 @@ def log_abs(node: Node) -> Node:
             terms.append((argument, exponent))
         elif type(base) is Call and base.function.name == "gamma":
             terms.append((call("loggamma", base.argument), exponent))
-        elif factors(base)[1].keys() != {base}:
+        elif is_composite(base):
             terms.append((log_abs(base), exponent))
         else:
             terms.append((call("logabs", base), exponent))
@@ -256,7 +257,14 @@ def small_factors(node: Node) -> tuple[Value, list[tuple[Node, Value]]]:
 
 
 def independent_parts(node: Node) -> tuple[Value, list[Node]]:
-    """The node as a constant times factors that share no variable."""
+    """The node as a constant times factors that share no variable. They are kept, with what is learnt about them."""
+    if "_parts" not in node.__dict__:
+        node.__dict__["_parts"] = _independent_parts(node)
+    scale, parts = node.__dict__["_parts"]
+    return scale, list(parts)
+
+
+def _independent_parts(node: Node) -> tuple[Value, list[Node]]:
     scale, pairs = small_factors(node)
     groups: dict[frozenset[Symbol], list[tuple[Node, Value]]] = {}
     for pair in pairs:

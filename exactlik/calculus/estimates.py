@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import random
@@ -19,11 +20,11 @@ from ..numbers.balls import to_mpf
 from ..numbers.precision import at_most, bits
 from .algebra import unsupported
 from .boxes import Side
-from .nodes import NOWHERE, Branch, Call, Const, Node, Opaque, Product, Sum, Var
+from .nodes import Node
+from .pointwise import on_balls
 
 _PROOF_SECONDS = 2
 _MOST_POINTS = 400_000
-Numeric = Callable[[list[arb]], arb]
 
 
 def unless_proved(value: Value, estimate: Callable[[], arb]) -> arb:
@@ -32,33 +33,12 @@ def unless_proved(value: Value, estimate: Callable[[], arb]) -> arb:
     return estimate()
 
 
-def _compile(node: Node, variables: list[Symbol], context: Any) -> Numeric:
-    """Plain floating-point evaluation, with flint's midpoints for their speed and range."""
-    parts = [_compile(child, variables, context) for child in node.children]
-    if type(node) is Var:
-        axis = variables.index(node.symbol)
-        return lambda point: point[axis]
-    if type(node) is Const:
-        constant = arb.nan() if node == NOWHERE else node.value.ball()
-        return lambda point: constant
-    if type(node) is Sum:
-        start, terms = node.constant.ball(), [(c.ball(), part) for c, part in zip(node.terms.values(), parts)]
-        return lambda point: sum([c * part(point) for c, part in terms], start).mid()
-    if type(node) is Product:
-        powers = [(part, n.ball().mid()) for n, part in zip(node.powers.values(), parts)]
-        return lambda point: math.prod([part(point) ** n for part, n in powers], start=arb(1)).mid()
-    if type(node) is Call:
-        return lambda point: node.function.on_ball(parts[0](point)).mid()
-    if type(node) is Branch:
-        return lambda point: parts[2 + ((test := parts[0](point)) > 0) - (test < 0)](point)
-    assert type(node) is Opaque
-    name = node.function.__name__
-    function = getattr(
-        context, {"ceiling": "ceil", "LambertW": "lambertw", "Mod": "fmod"}.get(name, name.lower()), None
-    )
-    if function is None:
-        raise unsupported(node.function)
-    return lambda point: arb(context.re(function(*[context.mpf(to_mpf(part(point).mid())) for part in parts])))
+def _from_mpmath(context: Any, function: Any) -> Callable[..., arb]:
+    name = function.__name__
+    found = getattr(context, {"ceiling": "ceil", "LambertW": "lambertw", "Mod": "fmod"}.get(name, name.lower()), None)
+    if found is None and function is not pow:
+        raise unsupported(function)
+    return lambda *balls: arb(context.re((found or pow)(*[context.mpf(to_mpf(ball.mid())) for ball in balls])))
 
 
 class _Problem:
@@ -67,7 +47,7 @@ class _Problem:
     def __init__(self, f: Node, box: dict[Symbol, Side]) -> None:
         self.context = mpmath.mp.clone()
         self.context.prec = bits()
-        self.f = _compile(f, list(box), self.context)
+        self.f = on_balls(f, list(box), functools.partial(_from_mpmath, self.context))
         self.ends = [(side.low.ball().mid(), side.high.ball().mid()) for side in box.values()]
 
     def at(self, point: list[arb]) -> arb:

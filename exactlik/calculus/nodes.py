@@ -35,12 +35,12 @@ class Node:
     children: tuple[Node, ...] = ()
     _key: Hashable = None
     _hash = 0
-    _symbolic: bool | None = None
+    has_symbols = False  # whether a constant in it has free symbols
 
     def _find_key(self) -> Hashable:
         raise NotImplementedError
 
-    def _adopt(self, children: Iterable[Node]) -> None:
+    def _adopt(self, children: Iterable[Node], constants: Iterable[Value] = ()) -> None:
         self.children = children = tuple(children)
         variables = NO_VARIABLES
         for child in children:
@@ -48,7 +48,12 @@ class Node:
                 variables = variables | child.variables if variables else child.variables
             if child.has_branches:
                 self.has_branches = True
+            if child.has_symbols:
+                self.has_symbols = True
         self.variables = variables
+        for value in constants:
+            if type(value) is not Exact and value.free_symbols:
+                self.has_symbols = True
 
     def __hash__(self) -> int:
         if self._key is None:
@@ -103,6 +108,8 @@ class Node:
 class Const(Node):
     def __init__(self, value: Value) -> None:
         self.value = value
+        if type(value) is not Exact and value.free_symbols:
+            self.has_symbols = True
 
     def _find_key(self) -> Hashable:
         return self.value.key
@@ -114,7 +121,7 @@ class Var(Node):
         self.variables = frozenset((symbol,))
 
     def _find_key(self) -> Hashable:
-        return "variable", self.symbol
+        return self.variables
 
 
 class Sum(Node):
@@ -122,7 +129,7 @@ class Sum(Node):
 
     def __init__(self, constant: Value, terms: dict[Node, Value]) -> None:
         self.constant, self.terms = constant, terms
-        self._adopt(terms)
+        self._adopt(terms, (constant, *terms.values()))
 
     def _find_key(self) -> Hashable:
         return "+", self.constant.key, frozenset([(term, c.key) for term, c in self.terms.items()])
@@ -133,7 +140,7 @@ class Product(Node):
 
     def __init__(self, powers: dict[Node, Value]) -> None:
         self.powers = powers
-        self._adopt(powers)
+        self._adopt(powers, powers.values())
 
     def _find_key(self) -> Hashable:
         return "*", frozenset([(base, exponent.key) for base, exponent in self.powers.items()])
@@ -200,7 +207,7 @@ def combine(pairs: Iterable[tuple[Node, Value]], constant: Value = ZERO) -> Node
             constant = on_values.add(constant, on_values.multiply(coefficient, node.value))
         else:
             _collect(terms, node, coefficient)
-    while any(type(term) is Sum for term in terms):
+    while Sum in map(type, terms):
         nested, terms = terms, {}
         for node, coefficient in nested.items():
             if type(node) is not Sum:
@@ -242,6 +249,11 @@ def unscaled(node: Node) -> tuple[Node, Value]:
     return node, ONE
 
 
+def is_composite(node: Node) -> bool:
+    """Whether `factors` would take the node apart."""
+    return type(node) is Product or (type(node) is Sum and len(node.terms) == 1 and is_exactly(node.constant, 0))
+
+
 def factors(node: Node) -> tuple[Value, dict[Node, Value]]:
     """The node as scale * the product of base**exponent."""
     if type(node) is Const:
@@ -281,7 +293,7 @@ def multiply(pairs: Iterable[tuple[Node, Value]], scale: Value = ONE) -> Node:
             continue
         inner = [(node, exponent)]
         # (a*b)**p splits only for whole p, since a and b may both be negative.
-        if type(node) in (Product, Sum) and whole_number(exponent) is not None:
+        if is_composite(node) and whole_number(exponent) is not None:
             coefficient, bases = factors(node)
             if coefficient is not ONE:
                 constants.append(constant_power(coefficient, exponent))
@@ -302,12 +314,9 @@ def multiply(pairs: Iterable[tuple[Node, Value]], scale: Value = ONE) -> Node:
         powers[merged] = ONE
     if not powers or is_exactly(scale, 0):
         return Const(scale)
-    if any(
-        whole_number(power) is not None and factors(base)[1].keys() != {base}
-        for base, power in powers.items()
-        if type(base) is not Var
-    ):
-        return multiply(list(powers.items()), scale)  # fractional powers have added up to a whole one
+    for base in filter(is_composite, powers):
+        if whole_number(powers[base]) is not None:  # fractional powers have added up to a whole one
+            return multiply(list(powers.items()), scale)
     if len(powers) == 1 and is_exactly(next(iter(powers.values())), 1):
         return scaled(next(iter(powers)), scale)
     return scaled(Product(powers), scale)
@@ -321,7 +330,18 @@ def _fold(constants: list[Value]) -> Value:
 
 
 def product(nodes: Iterable[Node]) -> Node:
-    return multiply([(node, ONE) for node in nodes])
+    kept = [node for node in nodes if node is not UNIT]
+    return multiply([(node, ONE) for node in kept]) if len(kept) > 1 else kept[0] if kept else UNIT
+
+
+def times(f: Node, weight: Node) -> Node:
+    """f * weight. The last product is kept, so that what is learnt about it serves the next question too."""
+    if weight is UNIT:
+        return f
+    last = f.__dict__.get("_times")
+    if last is None or last[0] is not weight:
+        last = f.__dict__["_times"] = weight, multiply([(weight, ONE), (f, ONE)])
+    return last[1]
 
 
 def call(function: Function | str, argument: Node) -> Node:
@@ -379,10 +399,7 @@ def constants_in(node: Node) -> Iterator[Value]:
 
 
 def is_symbolic(node: Node) -> bool:
-    """Whether any constant in the node has free symbols."""
-    if node._symbolic is None:
-        node._symbolic = any(type(value) is not Exact and value.free_symbols for value in constants_in(node))
-    return node._symbolic
+    return node.has_symbols
 
 
 def is_indicator(node: Node) -> bool:

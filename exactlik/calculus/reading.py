@@ -26,9 +26,9 @@ from .nodes import (
     Opaque,
     Sum,
     Var,
-    add,
     branch,
     call,
+    combine,
     is_zero,
     multiply,
 )
@@ -109,9 +109,8 @@ def _as_tail(node: Node) -> Node:
 def _with_expit(pairs: list[tuple[Node, Value]]) -> Node:
     """The product, with 1 / (1 + exp(u)) and exp(u) / (1 + exp(u)) written as expit."""
     for index, (base, exponent) in enumerate(pairs):
-        found = _lone_call(base) if type(base) is Sum else None
-        divides = type(exponent) is Exact and exponent.sign() < 0
-        if found and divides and found[2].function.name == "exp" and found[0] == found[1] == 1:
+        found = _lone_call(base) if type(base) is Sum and type(exponent) is Exact else None
+        if found and exponent < 0 and found[2].function.name == "exp" and found[0] == found[1] == 1:
             u = found[2].argument
             cancels = len(pairs) < 4 and multiply([pairs[index - 1]]) == found[2] ** -exponent
             pairs[index] = call("expit", u if cancels else -u), -exponent
@@ -142,7 +141,7 @@ class Reader:
         if kind is sympy.Pow:
             return _with_expit([self._power(expression, depth)])
         if kind is sympy.Add:
-            return _as_tail(add([self.read(term, depth + 1) for term in expression.args]))
+            return _as_tail(combine([self._term(term, depth + 1) for term in expression.args]))
         if not isinstance(expression, sympy.Expr):
             raise InputError(f"{self.name} must be a number-valued expression, not {expression}")
         if expression.free_symbols.isdisjoint(self.variables):
@@ -157,9 +156,16 @@ class Reader:
             raise InputError(f"{self.name} has an unevaluated {kind.__name__}; call .doit() or write it out")
         return self._function(kind, [self.read(part, depth + 1) for part in expression.args])
 
+    def _term(self, term: sympy.Expr, depth: int) -> tuple[Node, Value]:
+        if term.is_Mul and len(term.args) == 2 and term.args[0].is_Rational:
+            return self.read(term.args[1], depth), from_sympy(term.args[0])
+        return self.read(term, depth), ONE
+
     def _power(self, factor: sympy.Expr, depth: int) -> tuple[Node, Value]:
         if not factor.is_Pow:
             return self.read(factor, depth), ONE
+        if factor.exp.is_Rational:
+            return self.read(factor.base, depth + 1), from_sympy(factor.exp)
         base, exponent = self.read(factor.base, depth + 1), self.read(factor.exp, depth + 1)
         if type(exponent) is Const:
             return base, exponent.value

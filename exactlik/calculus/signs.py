@@ -32,6 +32,7 @@ from .nodes import (
     product,
     walk,
 )
+from .pointwise import table_for
 from .programs import program
 
 Point = dict[Symbol, Value]
@@ -47,9 +48,11 @@ def check_not_negative(f: Node, regions: dict[Symbol, Region]) -> None:
     for part in parts:
         own = {x: region for x, region in regions.items() if x in part.variables or len(regions) == 1}
         signs: dict[int, Point] = {}
+        table = table_for(part, own)
         for pieces in itertools.product(*[region.pieces for region in own.values()]):
             spend()
-            signs = _signs(part, dict(zip(own, pieces))) | signs
+            if not (1 in signs and table and table.ball([piece.low for piece in pieces]) >= 0):
+                signs = _signs(part, dict(zip(own, pieces))) | signs
         if len(signs) == 2:
             raise _negative(signs[-1])
         witness |= signs.get(-1, {})
@@ -71,7 +74,7 @@ def positive_parts(f: Node, ranges: Ranges) -> tuple[Value, list[Node]]:
     scale, parts = independent_parts(f)
     for index, part in enumerate(parts):
         size, powers = factors(part)
-        plain = multiply([pair for pair in powers.items() if not is_indicator(pair[0])], size)
+        plain = multiply([p for p in powers.items() if not is_indicator(p[0])], size) if part.has_branches else part
         own = {x: piece for x, piece in ranges.items() if x in plain.variables}
         if own and not is_symbolic(plain) and next((s for _, s in _samples(plain, own) if s), 1) < 0:
             scale, parts[index] = -scale, multiply([(part, ONE)], -ONE)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy
@@ -20,6 +22,7 @@ from .quadrature import Quadrature
 
 _T = sympy.Dummy("t")
 _MAX_TERMS = 6000  # past this a series is slower than quadrature
+_MAX_WHOLE_SHAPE = 10**7  # past this a binomial tail is slower than quadrature
 _MAX_EXACT_TERMS = 200_000
 
 
@@ -71,6 +74,32 @@ def _series(upper: list[arb], lower: arb, z: arb, ratio: Callable[[int], float])
     return acb(z).hypgeom([*map(acb, upper)], [acb(lower)], n=count).real
 
 
+def falling_sum(tops: Iterable[int], bottoms: Iterable[int], most: int) -> arb:
+    """1 + r0 + r0*r1 + ..., for at most `most` ratios r = top / bottom, none above 1.
+
+    It runs in fixed point, since Python's integers beat balls in this loop.
+    """
+    places = bits() + 2 * most.bit_length() + 4
+    term = result = 1 << places
+    ratios, steps = zip(tops, bottoms), 0
+    while term > most and steps < most:
+        for top, bottom in itertools.islice(ratios, stride := 8 + steps // 8):
+            term = term * top // bottom
+            result += term
+        steps += stride
+        spend()
+    # Each division loses under 1, and what is left of the terms is no larger than the last.
+    error = steps * steps + (term + steps) * max(0, most - steps)
+    return arb((result, -places), (error, -places))
+
+
+def _whole_lower_beta(a: int, b: int, x: fmpq) -> arb:
+    """The integral from 0 to x, for x below the mean, as a binomial tail."""
+    p, q = int(x.p), int(x.q - x.p)
+    series = falling_sum(range((b - 1) * p, 0, -p), itertools.count((a + 1) * q, q), b - 1)
+    return arb(x) ** a * arb(1 - x) ** (b - 1) / a * series
+
+
 def _lower_beta(a: arb, b: arb, x: arb, rest: arb) -> arb | None:
     """The integral from 0 to x = 1 - rest, for x below about the mean."""
     if x.is_zero():
@@ -99,6 +128,19 @@ class BetaIntegral(_Incomplete):
         "betainc({0}, {1}, {2}, {3})",
         r"\int_{{{2}}}^{{{3}}} t^{{{0} - 1}} (1 - t)^{{{1} - 1}} \, dt",
     )
+
+    def _enclose(self) -> arb:
+        a, b = map(whole_number, self.parts[:2])
+        low, high = self.parts[2:]
+        if a and b and min(a, b) < _MAX_WHOLE_SHAPE and type(low) is Exact and type(high) is Exact:
+            if high.number == 1:
+                a, b, low, high = b, a, ZERO, Exact(1 - low.number)
+            if is_exactly(low, 0) and 0 < (x := high.number) < 1 and x.height_bits() <= 64:
+                with working(bits() + (a + b).bit_length() + 8):
+                    if x * (a + b) <= a:
+                        return _whole_lower_beta(a, b, x)
+                    return _beta(arb(a), arb(b)) - _whole_lower_beta(b, a, 1 - x)
+        return super()._enclose()
 
     def kernel(self) -> Any:
         return Var(_T) ** (self.parts[0] - 1) * (1 - Var(_T)) ** (self.parts[1] - 1)
@@ -209,6 +251,15 @@ class GammaIntegral(_Incomplete):
 
     text, latex = "gammainc({0}, {1}, {2})", r"\int_{{{1}}}^{{{2}}} t^{{{0} - 1}} e^{{-t}} \, dt"
 
+    def _enclose(self) -> arb:
+        s, (low, high) = whole_number(self.parts[0]), self.parts[1:]
+        if s and s < _MAX_WHOLE_SHAPE and type(low) is Exact and high is INFINITY and s <= (x := low.number):
+            with working(bits() + x.height_bits() + 8):  # a Poisson tail
+                p, q = int(x.p), int(x.q)
+                series = falling_sum(range((s - 1) * q, 0, -q), itertools.repeat(p), s - 1)
+                return arb(x) ** (s - 1) * arb(-x).exp() * series
+        return super()._enclose()
+
     def kernel(self) -> Any:
         return Var(_T) ** (self.parts[0] - 1) * call("exp", -Var(_T))
 
@@ -290,17 +341,8 @@ class FallingTail(Value):
 
     def _enclose(self) -> arb:
         a, b, c, d = self.table
-        places = bits() + 2 * min(a, b).bit_length() + 4
-        term = result = 1 << places  # fixed point: Python's integers beat balls in this loop
-        steps, negligible = 0, 1 << min(a, b).bit_length()
-        while term > negligible:
-            for k in range(steps, steps := steps + 8 + steps // 8):
-                term = term * ((a - k) * (b - k)) // ((c + k) * (d + k))
-                result += term
-            spend()
-        # Each division loses under 1, and no ratio exceeds 1. At most min(a, b) smaller terms remain.
-        error = steps * steps + (term + steps) * min(a, b)
-        return arb((result, -places), (error, -places))
+        tops = map(operator.mul, range(a, 0, -1), range(b, 0, -1))
+        return falling_sum(tops, map(operator.mul, itertools.count(c), itertools.count(d)), min(a, b))
 
     def _find_rational(self) -> fmpq | None:
         a, b, c, d = self.table

@@ -58,14 +58,21 @@ def _peak(successes: Value, failures: Value) -> tuple[Value, Value]:
 
 
 def as_trial(f: Node, ranges: dict[Symbol, Piece]) -> Trial | None:
-    if len(ranges) != 2 or not all(is_exactly(p.low, 0) and is_exactly(p.high, 1) for p in ranges.values()):
+    on_square = len(ranges) == 2 and all(is_exactly(p.low, 0) and is_exactly(p.high, 1) for p in ranges.values())
+    if not (f.has_branches and on_square):
         return None
+    if f.has_symbols or "_trial" not in f.__dict__:  # with symbols it depends on the case in hand
+        f.__dict__["_trial"] = _read_trial(f)
+    return f.__dict__["_trial"]
+
+
+def _read_trial(f: Node) -> Trial | None:
     scale, powers = factors(f)
-    counts, order = {x: [ZERO, ZERO] for x in ranges}, None
+    counts, order = {x: [ZERO, ZERO] for x in f.variables}, None
     for base, exponent in powers.items():
         if type(base) is Branch and order is None and (order := _order(base)) is not None:
             continue
-        x = next(iter(base.variables), None)
+        x = next(iter(base.variables))
         line = linear(base, x) if len(base.variables) == 1 else None
         if line is None or exponent.sign() < 0 or line[1].sign() == 0:
             return None
@@ -74,7 +81,7 @@ def as_trial(f: Node, ranges: dict[Symbol, Piece]) -> Trial | None:
         if size.sign() < 0 or (failures and line[0] != -line[1]):
             return None
         counts[x][failures] += exponent
-        scale = scale * size**exponent
+        scale = scale if is_exactly(size, 1) else scale * size**exponent
     return order and Trial(scale, *[Arm(x, *counts[x]) for x in order])
 
 

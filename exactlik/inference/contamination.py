@@ -5,13 +5,16 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+from sympy import Symbol
+
 from ..calculus.algebra import evaluate
+from ..calculus.pointwise import table_of
 from ..errors import InputError
 from ..model.bounds import lower_and_upper
 from ..model.credible import smallest_level_set, subset_of
 from ..model.likelihood import LEVEL
 from ..model.sets import likelihood_set
-from ..numbers import ONE, ZERO, Exact, Label, Region, Value, as_probability
+from ..numbers import ONE, ZERO, Exact, Label, Region, Value, as_probability, working
 from ..numbers.comparison import order_if_known
 from ..numbers.formatting import display
 from ..numbers.functions import UnlessInfinite
@@ -94,13 +97,24 @@ class Contamination:
         """
         size = as_probability(alpha, "alpha").named(ALPHA)
         level = (size * self._whole).named(LEVEL)
-        tau, extra = 1 / (1 - size), []
-        for point, mass in self.q.atoms():  # (3.5) holds only where Q has no mass
+        extra = []
+        for point, mass in self._atoms_near(level):  # (3.5) holds only where Q has no mass
             high, low = (evaluate(each.node, point) for each in (self.likelihood, self.least))
             others = self._whole if self.least is self.likelihood else self._whole + mass * (high - low)
+            tau = 1 / (1 - size)
             if (mass + tau) * high > size * (others + tau * high) and not high > level:
                 extra.append(point)
         return likelihood_set(self.likelihood, level, True, of, CONFIDENCE, level, extra=extra)
+
+    def _atoms_near(self, level: Value) -> list[tuple[dict[Symbol, Value], Value]]:
+        """Q's atoms, less any shown to lie outside level / 2 <= L <= level, where no mass can change the verdict."""
+        atoms, parameters = self.q.atoms(), self.likelihood.parameters
+        numeric = not (level.free_symbols or self.q.is_symbolic)
+        if not (table := table_of(self.likelihood.node, parameters, len(atoms)) if numeric else None):
+            return atoms
+        with working():
+            ratios = [table.ball([point[x] for x in parameters]) / level.ball() for point, _ in atoms]
+        return [atom for atom, ratio in zip(atoms, ratios) if not (ratio > 1 or ratio < 0.5)]
 
     def credible_set(self, alpha: Any = 0.05) -> Region:
         """The smallest likelihood set whose lower probability is at least 1 - alpha (3.6). One parameter only."""

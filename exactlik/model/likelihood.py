@@ -83,8 +83,9 @@ class Likelihood:
     def __init__(self, expr: Any, space: Mapping[Any, Any], constants: Iterable[Symbol] = ()) -> None:
         self._start(Space(space), constants)
         if isinstance(expr, sympy.Basic):
-            self.constants |= self.space.other_symbols(expr, "the likelihood", None)
             self._formula = self.space.reader("the likelihood").read(expr)
+            if self._formula.has_symbols:
+                self.constants |= self.space.other_symbols(expr, "the likelihood", None)
             self.expr = expr
         else:
             self._formula = Const(as_value(expr, "the likelihood, unless it is a sympy expression,"))

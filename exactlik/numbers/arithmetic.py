@@ -40,7 +40,8 @@ class Exact(Value):
         return False
 
     def sign(self) -> int:
-        return (self.number > 0) - (self.number < 0)
+        top = int(self.number.p)
+        return (top > 0) - (top < 0)
 
 
 class Infinity(Value):
@@ -246,9 +247,9 @@ class Product(Formula):
 
     def _find_rational(self) -> fmpq | None:
         found = super()._find_rational()
-        if found is None and any(part.rational() == 0 for part in self.parts) and not self.is_infinite():
-            return fmpq(0)
-        return found
+        if found is not None or self.free_symbols:
+            return found
+        return fmpq(0) if any(part.rational() == 0 for part in self.parts) and not self.is_infinite() else None
 
 
 class Quotient(Formula):
@@ -305,6 +306,8 @@ class Power(Formula):
 
 
 def add(left: Value, right: Value) -> Value:
+    if left is ZERO or right is ZERO:
+        return right if left is ZERO else left
     if type(right) is Exact:
         if type(left) is Exact:
             return Exact(left.number + right.number)
@@ -331,6 +334,8 @@ def subtract(left: Value, right: Value) -> Value:
 
 
 def multiply(left: Value, right: Value) -> Value:
+    if left is ONE or right is ONE:
+        return right if left is ONE else left
     if type(right) is Exact:
         if type(left) is Exact:
             return Exact(left.number * right.number)

@@ -23,10 +23,10 @@ FIRST_BITS = 30
 
 def compare(left: Value, right: Value) -> int:
     """-1, 0 or 1 as left is below, equal to or above right. Proved, or `Undecided`."""
-    if type(left) is Exact and type(right) is Exact:
-        return (left.number > right.number) - (left.number < right.number)
     if left is right:
         return 0
+    if type(left) is Exact and type(right) is Exact:
+        return 0 if left.number == right.number else 1 if left.number > right.number else -1
     if type(left) is Infinity and type(right) is Exact:
         return left.direction
     if type(right) is Infinity and type(left) is Exact:

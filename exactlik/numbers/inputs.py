@@ -14,7 +14,7 @@ from flint import fmpq, fmpz
 
 from ..errors import InputError
 from . import comparison, expressions
-from .arithmetic import Exact, Infinity, whole_number
+from .arithmetic import ONE, ZERO, Exact, Infinity, whole_number
 from .precision import MAX_DIGITS
 from .value import Value
 
@@ -39,8 +39,12 @@ def as_value(number: Any, name: str = "the number", *, observed: bool = False) -
 
 def operand(number: Any, name: str = "the number", observed: bool = False) -> Value | None:
     """As `as_value`, but None for a type that is not a number."""
+    if type(number) is int and 0 <= number <= 1:
+        return ONE if number else ZERO  # arithmetic knows these two by identity
     if type(number) in (int, fmpq, fmpz):
         return Exact(number)
+    if type(number) is Fraction:
+        return Exact(fmpq(number.numerator, number.denominator))
     if isinstance(number, Value):
         return number
     if isinstance(number, float):

@@ -10,6 +10,7 @@ import mpmath
 from flint import arb, fmpq
 
 from ..errors import InputError, Undecided
+from . import expressions
 from .balls import UNKNOWN, mpf_bounds, to_mpf
 from .precision import at_most, bits_for, current_budget, spend, working
 from .value import Value
@@ -52,6 +53,10 @@ def decide(
             reason = "it may be an exact tie, or need more precision than budget(extra_bits=...) allows"
         except Undecided as error:
             reason = reason_for(error)
+        except InputError:
+            if value.free_symbols:  # name them all, not just those of the part that failed
+                raise expressions.free_symbols_error(value) from None
+            raise
         raise undecided(value, question, reason) from None
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
+import operator
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -37,6 +39,8 @@ class Piece(NamedTuple):
 
     def meet(self, other: Piece) -> Piece | None:
         """The intersection, or None if it is empty."""
+        if self.is_point:
+            return self if other.holds(self.low) else None
         order = compare(self.low, other.low)
         start = self if order > 0 or (order == 0 and self.low_open) else other
         order = compare(self.high, other.high)
@@ -119,8 +123,14 @@ class Region:
         return self._only().high
 
     def __contains__(self, number: Any) -> bool:
-        x = as_value(number, "the point")
-        return any(each.holds(x) for each in self.pieces)
+        return self.holds(as_value(number, "the point"))
+
+    def holds(self, x: Value) -> bool:
+        if len(self.pieces) == 1:
+            return self.pieces[0].holds(x)
+        # Only the last piece that starts at or before x can hold it, or the one before if that start is open.
+        after = bisect.bisect_right(self.pieces, x, key=operator.attrgetter("low"))
+        return any(each.holds(x) for each in self.pieces[max(0, after - 2) : after])
 
     def __bool__(self) -> bool:
         return bool(self.pieces)

@@ -106,11 +106,11 @@ class Measure:
 
     def _joint(self, q: Any) -> list[Term]:
         everyone = self.space.parameters
-        if q is not None and not (isinstance(q, Mapping) and all(map(_names_parameters, q))):
+        if q is None or not (isinstance(q, Mapping) and all(map(_names_parameters, q))):
             if isinstance(q, Mixture):
                 return self._mixed(q, self._joint)
             return self._component(everyone, q)
-        groups = {key if isinstance(key, tuple) else (key,): part for key, part in (q or {}).items()}
+        groups = {key if isinstance(key, tuple) else (key,): part for key, part in q.items()}
         named = [x for group in groups for x in group]
         if named:
             check_names([*everyone, *named])
@@ -127,7 +127,7 @@ class Measure:
 
     def _component(self, group: Group, q: Any, strict: bool = True) -> list[Term]:
         """The measure for one parameter or group. Unless `strict`, mass may lie outside the space."""
-        name = f"Q for {', '.join(map(str, group))}"
+        name = f"Q for {', '.join([x.name for x in group])}"
         for cells in self.space.simplices:
             if set(cells) & set(group) and not set(cells) <= set(group):
                 raise InputError(f"the parameters {cells} lie on a simplex, so they share one Q")

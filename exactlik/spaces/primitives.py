@@ -18,20 +18,23 @@ from ..calculus.confinement import confined
 from ..calculus.estimates import estimate_integral, estimate_supremum
 from ..calculus.integral import integrate
 from ..calculus.levels import level_set, profile_set
-from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_zero, multiply, value_of
+from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_zero, multiply, times, value_of
 from ..calculus.nodes import product as node_product
+from ..calculus.pointwise import Table, table_for, table_of
 from ..calculus.signs import check_not_negative
 from ..calculus.summits import Best, Joint, Summit
 from ..calculus.supremum import summit
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Piece, Region, Value, product, spend, total, working
 from ..numbers.arithmetic import Alias, is_exactly
+from ..numbers.balls import UNKNOWN
 from ..numbers.cases import each_case, value_by_cases
 from ..numbers.precision import at_most
 from .simplex import Chart, tests_in
 from .space import Hypothesis, Space, Subset, check_count
 
 Atoms = list[tuple[tuple[Value, ...], Value]]
+AtomsByGroup = dict[tuple[Symbol, ...], Atoms]
 Regions = dict[Symbol, Region]
 
 
@@ -40,7 +43,7 @@ class Term(NamedTuple):
 
     weight: Value
     density: Node
-    atoms: dict[tuple[Symbol, ...], Atoms]
+    atoms: AtomsByGroup
     supports: Regions
 
     def times(self, factor: Value) -> Term:
@@ -51,12 +54,11 @@ class Term(NamedTuple):
 
     def points(self) -> Iterator[tuple[dict[Symbol, Value], Value]]:
         """Each combination of point masses within the supports, with its mass times the density."""
-        check_count(math.prod(map(len, self.atoms.values())))
-        for chosen in itertools.product(*self.atoms.values()):
-            point = {x: value for group, (values, _) in zip(self.atoms, chosen) for x, value in zip(group, values)}
-            if all(point[x] in region for x, region in self.supports.items() if x in point):
-                height = evaluate(self.density, point) if self.density.variables <= point.keys() else ONE
-                yield point, product([mass for _, mass in chosen]) * height
+        held = [x for group in self.atoms for x in group]
+        weighs = self.density is not UNIT and self.density.variables <= set(held)
+        for values, mass in _combinations(self.atoms, self.supports):
+            point = dict(zip(held, values))
+            yield point, mass * evaluate(self.density, point) if weighs else mass
 
     @staticmethod
     def product(terms: Sequence[Term]) -> Term:
@@ -66,6 +68,18 @@ class Term(NamedTuple):
         supports = {x: region for term in terms for x, region in term.supports.items()}
         weight = functools.reduce(Value.__mul__, [term.weight for term in terms])
         return Term(weight, node_product(term.density for term in terms), atoms, supports)
+
+
+def _combinations(atoms: AtomsByGroup, supports: Regions) -> Atoms:
+    """Each way to choose one atom within the supports from every group, with the product of the masses."""
+    check_count(math.prod(map(len, atoms.values())))
+    found: Atoms | None = None
+    for group, masses in atoms.items():
+        for index, x in enumerate(group):
+            if x in supports:
+                masses = [atom for atom in masses if supports[x].holds(atom[0][index])]
+        found = masses if found is None else [(a + b, first * second) for a, first in found for b, second in masses]
+    return [((), ONE)] if found is None else found
 
 
 class Pending(Alias):
@@ -174,25 +188,30 @@ def _integral(space: Space, f: Node, subset: Subset, terms: list[Term], route: A
 
 def _term_integral(space: Space, f: Node, limits: Regions, term: Term, route: Any) -> Value:
     if not term.atoms:
-        g, regions, chart = _flat(space, f if term.density is UNIT else f * term.density)
+        g, regions, chart = _flat(space, times(f, term.density))
         g = g if chart is None else g * chart.jacobian
         return total([route(g, box, term.density) for box in _boxes(_narrowed(regions, term.supports, limits))])
     groups = [*term.atoms, *space.simplices, *[(x,) for x in space.regions]]
-    areas = []
-    for part, names in (
-        _blocks(f * term.density, groups) if len(space.regions) > 1 else [(f * term.density, set(space.regions))]
-    ):
+    f, areas = times(f, term.density), []
+    for part, names in _blocks(f, groups) if len(space.regions) > 1 else [(f, set(space.regions))]:
         atoms = {group: masses for group, masses in term.atoms.items() if group[0] in names}
         supports = {x: region for x, region in _narrowed(limits | term.supports, limits).items() if x in names}
         rest = space.only(x for x in space.regions if x in names and not any(x in group for group in atoms))
-        sums = []
-        for point, mass in Term(ONE, UNIT, atoms, supports).points():
-            spend()
-            if not is_exactly(mass, 0) and not is_zero(g := _held(part, point)):
-                smooth = Term(ONE, UNIT, {}, supports)
-                sums.append(mass * (_term_integral(rest, g, {}, smooth, route) if rest.regions else value_of(g)))
-        areas.append(total(sums))
+        areas.append(total(_at_atoms(part, atoms, supports, rest, route)))
     return ZERO if any(is_exactly(area, 0) for area in areas) else product(areas)
+
+
+def _at_atoms(f: Node, atoms: AtomsByGroup, supports: Regions, rest: Space, route: Any) -> Iterator[Value]:
+    """Each point's mass, times f there or its integral over the `rest` of the parameters."""
+    held, smooth = tuple(x for group in atoms for x in group), Term(ONE, UNIT, {}, supports)
+    numeric = not rest.regions and not any(v.free_symbols for masses in atoms.values() for at, _ in masses for v in at)
+    table = table_of(f, held, math.prod(map(len, atoms.values()))) if numeric else None
+    for values, mass in _combinations(atoms, supports):
+        spend()
+        if table and (height := table.value(values)) is not None:
+            yield mass * height
+        elif not is_exactly(mass, 0) and not is_zero(g := _held(f, dict(zip(held, values)))):
+            yield mass * (_term_integral(rest, g, {}, smooth, route) if rest.regions else value_of(g))
 
 
 def _held(f: Node, point: dict[Symbol, Value]) -> Node:
@@ -207,8 +226,18 @@ def _summit(f: Node, regions: Regions) -> Summit:
         blocks = list(_blocks(f, [(x,) for x in regions]))
         if len(blocks) > 1 and all(_plainly_positive(part, regions) for part, _ in blocks):
             return Joint([_summit(part, {x: regions[x] for x in regions if x in names}) for part, names in blocks])
-    summits = [summit(f, confined(f, box)) for box in _boxes(regions)]
+    table = table_for(f, regions)
+    summits = [summit(f, confined(f, box)) for box in (_contenders(table, regions) if table else _boxes(regions))]
     return summits[0] if len(summits) == 1 else Best(summits)
+
+
+def _contenders(table: Table, regions: Regions) -> Iterator[Ranges]:
+    """The points of a finite space that are not proved lower than another."""
+    check_count(math.prod([len(region.pieces) for region in regions.values()]))
+    points = list(itertools.product(*[region.pieces for region in regions.values()]))
+    balls = [table.ball([piece.low for piece in point]) for point in points]
+    floor = max([ball.lower() for ball in balls if ball.is_finite()], default=arb(0))
+    return (dict(zip(regions, point)) for point, ball in zip(points, balls) if not ball < floor)
 
 
 def _plainly_positive(f: Node, regions: Regions) -> bool:
@@ -250,7 +279,11 @@ def level_region(space: Space, f: Node, level: Value, strict: bool, of: Node | N
     """The values of `of` (by default the only parameter) where f > level, or f >= level if not strict."""
     if of is None or (len(space.regions) == 1 and type(of) is Var):
         ((x, region),) = space.regions.items()
-        return Region([found for piece in region.pieces for found in level_set(f, x, piece, level, strict)])
+        table, pieces = None if level.free_symbols else table_for(f, space.regions), []
+        for piece in region.pieces:
+            gap = table.ball([piece.low]) - level.ball() if table else UNKNOWN
+            pieces += [piece] if gap > 0 else [] if gap < 0 else level_set(f, x, piece, level, strict)
+        return Region(pieces)
     g, regions, chart = _flat(space, f, [of])
     of = of if chart is None else chart.pull(of)
     return Region.union(piece for box in _boxes(regions) for piece in profile_set(g, box, level, strict, of).pieces)

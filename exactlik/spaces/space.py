@@ -12,7 +12,7 @@ import sympy
 from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
-from ..calculus.nodes import UNIT, Node, multiply
+from ..calculus.nodes import UNIT, Node, times
 from ..calculus.reading import Reader
 from ..errors import InputError
 from ..numbers import INFINITY, MINUS_INFINITY, ONE, ZERO, Piece, Region, Value, as_value, compare, total
@@ -32,7 +32,7 @@ class Subset(NamedTuple):
     indicator: Node
 
     def restrict(self, f: Node) -> Node:
-        return f if self.indicator is UNIT else multiply([(self.indicator, ONE), (f, ONE)])
+        return times(f, self.indicator)
 
 
 EVERYWHERE = Subset({}, UNIT)
@@ -53,6 +53,8 @@ WHOLE_SPACE = Hypothesis(sympy.true)
 
 class Space:
     """A product of intervals, finite sets and simplices, one factor to a parameter or group."""
+
+    _last_read = WHOLE_SPACE, EVERYWHERE
 
     def __init__(self, factors: Mapping[Any, Any]) -> None:
         if not isinstance(factors, Mapping) or not factors:
@@ -81,7 +83,7 @@ class Space:
     def parameters(self) -> tuple[Symbol, ...]:
         return tuple(self.regions)
 
-    @property
+    @functools.cached_property
     def is_symbolic(self) -> bool:
         return any(end.free_symbols for r in self.regions.values() for end in r.pieces[0][:2])
 
@@ -178,6 +180,12 @@ class Space:
         """Plain bounds on a parameter become limits, which are quick. The rest becomes an indicator."""
         if hypothesis is WHOLE_SPACE:
             return EVERYWHERE
+        last = self._last_read
+        if hypothesis.is_symbolic or last[0] is not hypothesis:  # an integral and a supremum often share one
+            last = self._last_read = hypothesis, self._read_subset(hypothesis)
+        return last[1]
+
+    def _read_subset(self, hypothesis: Hypothesis) -> Subset:
         limits: dict[Symbol, Region] = {}
         rest = []
         for part in sympy.And.make_args(hypothesis.condition):
@@ -211,7 +219,7 @@ class Space:
 def check_names(symbols: Iterable[Symbol]) -> None:
     by_name: dict[str, Symbol] = {}
     for symbol in symbols:
-        if by_name.setdefault(str(symbol), symbol) != symbol:
+        if by_name.setdefault(symbol.name if type(symbol) is Symbol else str(symbol), symbol) != symbol:
             raise InputError(
                 f"two different symbols are named {symbol}, as happens when their assumptions differ; use one object"
             )
@@ -223,7 +231,7 @@ def check_count(points: int) -> None:
 
 
 def _read_range(symbol: Symbol, extent: Any) -> Region:
-    name = f"the range of {symbol}"
+    name = f"the range of {symbol.name}"
     if isinstance(extent, tuple):
         if len(extent) != 2:
             raise InputError(f"{name} is a tuple, so it must be (low, high); give points as a set or list")
