@@ -46,7 +46,9 @@ class Law(NamedTuple):
         """A finite distribution's points may be symbols, such as a coin's H and T: they are only labels."""
         return any(part.free_symbols for part in self.parameters)
 
-    def is_written_as(self, other: Law) -> bool:
+    def is_same_as(self, other: Law) -> bool:
+        if self.family == other.family != "Finite":
+            return all(order_if_known(*pair) == 0 for pair in zip(self.parameters, other.parameters))
         return bool(self.given.exactly(self.name) == other.given.exactly(other.name))
 
     def masses(self) -> dict[Hashable, Value]:
@@ -123,7 +125,7 @@ def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
     if normal:
         return _normal_variances(k, *laws)
     if families == {"Uniform"} or (families <= {"Binomial", "Finite"} and not _are_like_binomials(laws)):
-        return _finite(k, cells_of(laws))
+        return _finite(k, _cells_of(laws))
     if len(families) > 1 or (len(first.parameters) > 1 and first.parameters[0] != second.parameters[0]):
         odd = first.family == second.family != truth.family
         raise InputError(
@@ -180,7 +182,7 @@ def _normal_variances(k: Value, first: Law, second: Law, truth: Law) -> GammaWal
     return GammaWalk(k, shift, 2 * curve * sd**2, HALF, ((mean - vertex) / sd) ** 2 / 2)
 
 
-def cells_of(laws: tuple[Law, ...]) -> list[tuple[Value, ...]]:
+def _cells_of(laws: tuple[Law, ...]) -> list[tuple[Value, ...]]:
     """Each law's mass at each point or, for uniform laws, on each interval between their ends."""
     if laws[0].family != "Uniform":
         tables = [law.masses() for law in laws]
@@ -201,7 +203,7 @@ def _finite(k: Value, cells: list[tuple[Value, ...]]) -> Walk:
     rules_out_first, rules_out_second = (any(not cell[i] for cell in possible) for i in (0, 1))
     if rules_out_first and rules_out_second:
         raise InputError("under can give data that both hypotheses call impossible, where they have no ratio")
-    steps = merged([(one / two, mass) for one, two, mass in possible if one and two])
+    steps = _merged([(one / two, mass) for one, two, mass in possible if one and two])
     if not (rules_out_first or rules_out_second):
         return _walk_with(k, steps)
     survival = total(mass for _, mass in steps)
@@ -209,7 +211,7 @@ def _finite(k: Value, cells: list[tuple[Value, ...]]) -> Walk:
     return DecisiveWalk(inner, survival, for_first=rules_out_second)
 
 
-def merged(steps: list[Step]) -> list[Step]:
+def _merged(steps: list[Step]) -> list[Step]:
     """One step for each distinct ratio, in increasing order."""
     kept: list[Step] = []
     in_order = functools.cmp_to_key(compare)

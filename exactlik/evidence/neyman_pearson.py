@@ -9,12 +9,14 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import arb
 
 from ..calculus.special import Known
 from ..numbers import (
     INFINITY,
     MINUS_INFINITY,
+    ONE,
+    ZERO,
     Equation,
     Exact,
     Label,
@@ -28,10 +30,10 @@ from ..numbers import (
 )
 from .count_walk import CountWalk, MovingTail
 from .counts import Binomial, Count
+from .finite_cutoff import Cutoff, CutoffChance
+from .finite_walk import FiniteWalk
 from .gamma_walk import GammaWalk
-from .laws import Law
-from .samples import FinitePair
-from .walks import MAX_OBSERVATIONS, NormalWalk, Walk, check_size
+from .walks import MAX_OBSERVATIONS, DecisiveWalk, NormalWalk, SteadyWalk, Walk, check_size
 
 FORMULA = Label("n", "n", "The Neyman-Pearson sample size for normal means, before rounding up")
 CRITICAL = Label("c", "c", "The test rejects H1 when log(L1/L2) is at most this")
@@ -102,16 +104,23 @@ class BestTest:
     def is_quick(self, n: int) -> bool:
         return True
 
+    def meets(self, n: int, alpha: Value, beta: Value, randomised: bool) -> bool:
+        return self.rates(n, alpha, randomised).beta <= beta
+
     def size(self, alpha: Value, beta: Value, randomised: bool) -> NeymanPearsonSize:
         # A randomised test can ignore an observation, so its beta never rises with n. No other test does better.
-        n = _least(lambda n: self.rates(check_size(n), alpha, True).beta <= beta, 1, self._guess(alpha, beta))
+        n = _least(lambda n: self.meets(check_size(n), alpha, beta, True), 1, self._guess(alpha, beta))
         return NeymanPearsonSize(n if randomised else self._first_without_chance(n, alpha, beta))
 
     def _guess(self, alpha: Value, beta: Value) -> int:
         return 1
 
     def _first_without_chance(self, start: int, alpha: Value, beta: Value) -> int:
-        return next(n for n in itertools.count(start) if self.rates(n, alpha, False).beta <= beta)
+        for n in itertools.count(start):
+            spend()
+            if self.meets(n, alpha, beta, False):
+                break
+        return n
 
 
 class _NormalTest(BestTest):
@@ -213,28 +222,81 @@ def _normal_size(one: Walk, two: Walk, alpha: Value, beta: Value) -> int:
 
 
 class _FiniteTest(BestTest):
-    def __init__(self, h1: Law, h2: Law) -> None:
-        self.pair = FinitePair(h1, h2)
+    def __init__(self, one: FiniteWalk, two: FiniteWalk) -> None:
+        self.one, self.two = one, two
+
+    @functools.cached_property
+    def _other(self) -> FiniteWalk:
+        """The walk under H2, but of L1 / L2."""
+        pairs = zip(self.one.steps, reversed(self.two.steps))
+        return FiniteWalk(self.one.k, [(ratio, mass) for (ratio, _), (_, mass) in pairs])
 
     def is_quick(self, n: int) -> bool:
-        return self.pair.size(n) * n <= 100_000
+        return self.one.is_lattice or math.comb(n + len(self.one.steps) - 1, n) <= 20_000
 
     def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
-        """Samples that H1 rules out are always rejected, and those that H2 rules out never are."""
-        ranked = self.pair.ranked(n)
-        sizes = [fmpq(0), *itertools.accumulate(one for one, _ in ranked)]
-        misses = [*itertools.accumulate((two for _, two in reversed(ranked)), initial=fmpq(0))][::-1]
-        rejected = bisect.bisect_left(sizes, True, key=lambda size: Exact(size) > alpha) - 1
-        safe, *bold = (ErrorRates(Exact(sizes[i]), Exact(misses[i])) for i in range(len(sizes))[rejected:][:2])
-        return _between(safe, bold[0], alpha) if randomised and bold else safe
+        cutoff = Cutoff(self.one, self._other, n, alpha)
+        below, at = CutoffChance(cutoff, 0, 0), CutoffChance(cutoff, 0, 1)
+        missed_at, missed_above = CutoffChance(cutoff, 1, 1), CutoffChance(cutoff, 1, 2)
+        safe = ErrorRates(below, missed_at + missed_above)
+        return _between(safe, ErrorRates(below + at, missed_above), alpha) if randomised else safe
+
+    def meets(self, n: int, alpha: Value, beta: Value, randomised: bool) -> bool:
+        for ball in Cutoff(self.one, self._other, n, alpha).rough_betas():
+            if ball <= beta.ball() or ball > beta.ball():
+                return bool(ball <= beta.ball())
+        return super().meets(n, alpha, beta, randomised)
+
+    def _guess(self, alpha: Value, beta: Value) -> int:
+        return _normal_size(self.one, self.two, alpha, beta)
 
 
-def best_test(h1: Law, h2: Law, one: Walk, two: Walk) -> BestTest:
+class _SteadyTest(BestTest):
+    """All samples have the same ratio, so only chance can choose among them."""
+
+    def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
+        return ErrorRates(alpha, 1 - alpha) if randomised else ErrorRates(ZERO, ONE)
+
+
+class _DecisiveTest(BestTest):
+    """A sample that rules a hypothesis out settles the test, without error. `inner` tests the other samples."""
+
+    def __init__(self, inner: BestTest, survival_one: Value, survival_two: Value) -> None:
+        self.inner, self.survivals = inner, (survival_one, survival_two)
+
+    def is_quick(self, n: int) -> bool:
+        return self.inner.is_quick(n)
+
+    def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
+        one, two = (survival**n for survival in self.survivals)
+        if one <= alpha:
+            return ErrorRates(one, ZERO)
+        inner = self.inner.rates(n, alpha / one, randomised)
+        return ErrorRates(alpha if randomised else one * inner.alpha, two * inner.beta)
+
+    def meets(self, n: int, alpha: Value, beta: Value, randomised: bool) -> bool:
+        one, two = (survival**n for survival in self.survivals)
+        return one <= alpha or two <= beta or self.inner.meets(n, alpha / one, beta / two, randomised)
+
+    def _first_without_chance(self, start: int, alpha: Value, beta: Value) -> int:
+        if isinstance(self.inner, _SteadyTest):  # then beta never rises with n
+            return _least(lambda n: self.meets(check_size(n), alpha, beta, False), start)
+        return super()._first_without_chance(start, alpha, beta)
+
+
+def best_test(one: Walk, two: Walk) -> BestTest:
     """`one` and `two` are the walks under H1 and H2, each with its own hypothesis first."""
-    if isinstance(one, NormalWalk):
-        return _NormalTest(one.spread)
-    if isinstance(one, GammaWalk) and isinstance(two, GammaWalk):
-        return _GammaTest(one, two)
-    if isinstance(one, CountWalk) and isinstance(two, CountWalk):
-        return _CountTest(one, two)
-    return _FiniteTest(h1, h2)
+    match one, two:
+        case NormalWalk(spread=delta), _:
+            return _NormalTest(delta)
+        case GammaWalk(), GammaWalk():
+            return _GammaTest(one, two)
+        case CountWalk(), CountWalk():
+            return _CountTest(one, two)
+        case FiniteWalk(), FiniteWalk():
+            return _FiniteTest(one, two)
+        case SteadyWalk(), SteadyWalk():
+            return _SteadyTest()
+    inner = [walk.inner if isinstance(walk, DecisiveWalk) else walk for walk in (one, two)]
+    survivals = [walk.survival if isinstance(walk, DecisiveWalk) else ONE for walk in (one, two)]
+    return _DecisiveTest(best_test(*inner), *survivals)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from numbers import Integral
 from typing import Any
 
@@ -90,9 +91,9 @@ class Plan:
         """Whether the hypotheses are normal with one standard deviation, so that Royall's formulas apply."""
         return isinstance(self._walks[0], NormalWalk)
 
-    @property
+    @functools.cached_property
     def best_test(self) -> BestTest:
-        return best_test(self.h1, self.h2, *self._walks)
+        return best_test(*self._walks)
 
     def _chance(self, given: Any, name: str) -> Value:
         value = as_probability(given, name)
@@ -114,7 +115,7 @@ class Plan:
         """1 or 2 for a hypothesis, however it is given, or the third distribution."""
         if is_random(under):
             law = read_law(under, "under")
-            return 1 if law.is_written_as(self.h1) else 2 if law.is_written_as(self.h2) else law
+            return 1 if law.is_same_as(self.h1) else 2 if law.is_same_as(self.h2) else law
         if isinstance(under, bool) or not isinstance(under, Integral) or under not in (1, 2):
             raise InputError(f"under must be 1, 2 or a sympy.stats variable, not {under!r:.60}")
         return int(under)

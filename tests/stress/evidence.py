@@ -1,6 +1,7 @@
 """Random plans, checked against enumeration in fractions and against mpmath."""
 
 import functools
+import itertools
 import math
 from collections import defaultdict
 from fractions import Fraction
@@ -55,7 +56,7 @@ def finite_plan_matches_enumeration(rng):
     one, two = distinct_masses(rng, rng.randint(2, 5), rng.choice([0, 0, 2]))
     k, n, under = rng.choice(BENCHMARKS), rng.randint(1, 6), rng.randint(1, 3)
     truth = (one, two, [mass * bool(a) for mass, a in zip(random_masses(rng, len(one), 0), one)])[under - 1]
-    truth = [mass / sum(truth) for mass in truth]
+    truth = [mass / sum(truth) for mass in truth] if any(truth) else one
     expected = next(c for i, c in enumerate(enumerate_chances(one, two, truth, k), 1) if i == n)
     found = el.Plan(variable(one), variable(two), k).chances(n, variable(truth) if under == 3 else under)
     for value, wanted in zip(found, expected):
@@ -74,6 +75,43 @@ def sample_size_matches_a_scan(rng):
     met = [max(a[1], b[1]) <= weak and max(a[2], b[0]) <= (misleading or 1) for _, a, b in scans]
     assert met.index(True) + 1 == size.first
     assert all(met[size.holds_from - 1 :]) and (size.holds_from == 1 or not met[size.holds_from - 2])
+
+
+def enumerate_rates(one, two, n, alpha):
+    """The (alpha, beta) of the likelihood ratio test, without and with randomisation, from every sample."""
+    ranked = defaultdict(lambda: [0, 0])
+    for sample in itertools.combinations_with_replacement(range(len(one)), n):
+        ways = math.factorial(n) // math.prod(math.factorial(sample.count(i)) for i in set(sample))
+        a, b = (ways * math.prod(masses[i] for i in sample) for masses in (one, two))
+        if b:  # nothing is gained by rejecting H1 on a sample that H2 rules out
+            ranked[a / b][0] += a
+            ranked[a / b][1] += b
+    size, miss = Fraction(0), Fraction(1)
+    for _, (a, b) in sorted(ranked.items()):
+        if size + a > alpha:
+            return (size, miss), (alpha, miss - b * (alpha - size) / a)
+        size, miss = size + a, miss - b
+    return (size, miss), (size, miss)
+
+
+def error_rates_match_enumeration(rng):
+    one, two = distinct_masses(rng, rng.randint(2, 5), rng.choice([0, 0, 2]))
+    n, alpha = rng.randint(1, 6), Fraction(rng.randint(1, 8), rng.choice([12, 16, 100]))
+    plan = el.Plan(variable(one), variable(two))
+    for randomised, expected in enumerate(enumerate_rates(one, two, n, alpha)):
+        for value, wanted in zip(plan.error_rates(n, alpha, randomised=bool(randomised)), expected):
+            assert float(value) == float(wanted)
+            assert value.exact == Rational(wanted)
+
+
+def neyman_pearson_size_matches_a_scan(rng):
+    one, two = distinct_masses(rng, rng.randint(2, 4), rng.choice([0, 0, 1]))
+    if sum(math.sqrt(a * b) for a, b in zip(one, two)) > 0.92:
+        return neyman_pearson_size_matches_a_scan(rng)  # the scan would be long
+    alpha, beta, randomised = Fraction(rng.randint(1, 4), 16), Fraction(rng.randint(1, 4), 12), rng.random() < 0.5
+    expected = next(n for n in itertools.count(1) if enumerate_rates(one, two, n, alpha)[randomised][1] <= beta)
+    found = el.Plan(variable(one), variable(two)).neyman_pearson_size(alpha, beta, randomised=randomised)
+    assert found.first == expected
 
 
 def count_plan_matches_a_direct_sum(rng):
@@ -153,6 +191,8 @@ def equivalence_follows_the_exponents(rng):
 CHECKS = [
     finite_plan_matches_enumeration,
     sample_size_matches_a_scan,
+    error_rates_match_enumeration,
+    neyman_pearson_size_matches_a_scan,
     count_plan_matches_a_direct_sum,
     exponential_plan_matches_mpmath,
     one_normal_observation_matches_the_roots,
