@@ -241,6 +241,28 @@ def _times(left: Coefficients, right: Coefficients) -> Coefficients:
     ]
 
 
+def times(f: Node, weight: Node) -> Node:
+    """f * weight. The last product is kept, so that what is learnt about it serves the next question too."""
+    if weight is UNIT:
+        return f
+    last = f.__dict__.get("_times")
+    if last is None or last[0] is not weight:
+        last = f.__dict__["_times"] = weight, multiply([(weight, ONE), (f, ONE)])
+    return last[1]
+
+
+def is_indicator(node: Node) -> bool:
+    """Whether the node is plainly 0 or 1 everywhere."""
+    waiting, seen = [node], set()
+    while waiting:
+        if type(part := waiting.pop()) is Branch:
+            waiting += [] if id(part) in seen else part.options
+            seen.add(id(part))
+        elif part not in (NOUGHT, UNIT):
+            return False
+    return True
+
+
 def small_factors(node: Node) -> tuple[Value, list[tuple[Node, Value]]]:
     """Like `factors`, with exp(u + v) split into exp(u) and exp(v)."""
     scale, powers = factors(node)

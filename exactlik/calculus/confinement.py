@@ -14,7 +14,7 @@ from sympy import Symbol
 from ..errors import InputError, Undecided
 from ..numbers import ZERO, Exact, Piece, Value, working
 from ..numbers.arithmetic import is_exactly
-from .algebra import derivative, fix, independent_parts, log_abs, small_factors, substitute
+from .algebra import derivative, fix, independent_parts, is_indicator, log_abs, small_factors, substitute
 from .boxes import Ranges, box_of, point_between
 from .lines import line
 from .nodes import (
@@ -28,7 +28,6 @@ from .nodes import (
     call,
     exponent_of,
     factors,
-    is_indicator,
     is_symbolic,
     multiply,
     summands,

@@ -101,16 +101,18 @@ class _Profile:
     def region(self) -> Region:
         touching = [At(self.g, point).named(TOUCHING, self.g) for point in self.touching_points()]
         faces = [piece for face in self.faces() for piece in face.pieces]
-        critical = [*touching, *self.degenerate(), *[end for piece in faces for end in piece[:2]]]
+        degenerate = [value for value in self.degenerate() if not value.is_infinite()]
+        critical = [*degenerate, *touching, *[end for piece in faces for end in piece[:2]]]
         ends = [MINUS_INFINITY, *distinct_sorted(v for v in critical if not v.is_infinite()), INFINITY]
         inside = [self.reaches(point_between(low, high)) for low, high in itertools.pairwise(ends)]
         pieces = []
         for index, (low, high) in enumerate(itertools.pairwise(ends)):
             if index and not any(piece.holds(low) for piece in faces):
-                if any(low is value for value in touching):
-                    closed = not self.strict or (inside[index - 1] and inside[index] and self.reaches(low))
+                if self.strict and not any(low == value for value in degenerate):
+                    # g is an open map here, which spares the exact tie between the fibre's top and the level.
+                    closed = inside[index - 1] and inside[index] and self.reaches(low)
                 else:
-                    closed = self.reaches(low)
+                    closed = (not self.strict and any(low == value for value in touching)) or self.reaches(low)
                 pieces += [Piece(low, low)] * closed
             pieces += [Piece(low, high, True, True)] * inside[index]
         return Region.union([*joined(pieces), *faces])

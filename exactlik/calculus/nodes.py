@@ -334,16 +334,6 @@ def product(nodes: Iterable[Node]) -> Node:
     return multiply([(node, ONE) for node in kept]) if len(kept) > 1 else kept[0] if kept else UNIT
 
 
-def times(f: Node, weight: Node) -> Node:
-    """f * weight. The last product is kept, so that what is learnt about it serves the next question too."""
-    if weight is UNIT:
-        return f
-    last = f.__dict__.get("_times")
-    if last is None or last[0] is not weight:
-        last = f.__dict__["_times"] = weight, multiply([(weight, ONE), (f, ONE)])
-    return last[1]
-
-
 def call(function: Function | str, argument: Node) -> Node:
     if isinstance(function, str):
         from .functions import FUNCTIONS
@@ -400,15 +390,3 @@ def constants_in(node: Node) -> Iterator[Value]:
 
 def is_symbolic(node: Node) -> bool:
     return node.has_symbols
-
-
-def is_indicator(node: Node) -> bool:
-    """Whether the node is plainly 0 or 1 everywhere."""
-    waiting, seen = [node], set()
-    while waiting:
-        if type(part := waiting.pop()) is Branch:
-            waiting += [] if id(part) in seen else part.options
-            seen.add(id(part))
-        elif part not in (NOUGHT, UNIT):
-            return False
-    return True

@@ -14,7 +14,7 @@ from ..numbers import ONE, Piece, Region, Value, spend, working
 from ..numbers.arithmetic import whole_number
 from ..numbers.formatting import decimal
 from ..numbers.precision import at_most
-from .algebra import evaluate, fix, independent_parts
+from .algebra import evaluate, fix, independent_parts, is_indicator
 from .boxes import Box, Ranges, box_of, point_between, precision_for, split
 from .kernels import Kernel
 from .lines import line, zeros
@@ -26,7 +26,6 @@ from .nodes import (
     Undefined,
     exponent_of,
     factors,
-    is_indicator,
     is_symbolic,
     multiply,
     product,

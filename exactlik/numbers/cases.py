@@ -55,11 +55,11 @@ def _sign(difference: sympy.Expr, assumed: Assumptions) -> int:
     if difference.could_extract_minus_sign():
         return -_sign(-difference, assumed)
     for known, sign in assumed.items():
-        for direction in (1, -1):
-            gap = difference - direction * known
-            if gap.is_zero or (sign * direction >= 0 and gap.is_positive):
-                return sign * direction if gap.is_zero else 1
-            if sign * direction <= 0 and gap.is_negative:
+        for scale in _scales(difference, known):
+            gap, side = difference - scale * known, sign if scale > 0 else -sign
+            if gap.is_zero or (side >= 0 and gap.is_positive):
+                return side if gap.is_zero else 1
+            if side <= 0 and gap.is_negative:
                 return -1
     positive = [known * sign for known, sign in assumed.items() if sign]
     terms = sympy.Add.make_args(difference)
@@ -69,6 +69,13 @@ def _sign(difference: sympy.Expr, assumed: Assumptions) -> int:
     ):
         return 1
     raise _Open(difference)
+
+
+def _scales(difference: sympy.Expr, known: sympy.Expr) -> set[sympy.Expr]:
+    """The multiples of `known` worth taking from the difference: those that cancel a term."""
+    ours, theirs = difference.as_coefficients_dict(), known.as_coefficients_dict()
+    shared = [ours[term] / size for term, size in theirs.items() if term.free_symbols and term in ours]
+    return {sympy.S.One, sympy.S.NegativeOne, *[scale for scale in shared if scale.is_Rational]}
 
 
 def each_case(compute: Callable[[], Result]) -> list[tuple[Any, Result]]:

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 import sympy
 from flint import arb
-from sympy.polys.polyerrors import BasePolynomialError
 
 from ..errors import InputError, Undecided
-from . import cases, proving
+from . import cases, identities, proving
 from .arithmetic import Exact, Infinity, unnamed
 from .balls import is_infinite
-from .powers import size_in_bits
 from .precision import working
 from .value import Value
 
@@ -73,36 +70,7 @@ def provably_equal(left: Value, right: Value) -> bool:
         return True
     if (first := left.exact) is None or (second := right.exact) is None:
         return False
-    return first == second or _is_zero(first - second)
-
-
-def _is_zero(expression: sympy.Expr) -> bool:
-    """Identities that hold for real arguments, tried on small expressions only."""
-    if expression.is_Rational or expression.count_ops() > 150:
-        return bool(expression == 0)
-    powers = expression.atoms(sympy.Pow)
-    if any(power.base.is_Add and power.exp.is_Rational and abs(power.exp) > 60 for power in powers):
-        return False
-    expression = expression.replace(sympy.erfc, lambda z: 1 - sympy.erf(z)).replace(sympy.log, _log_of_primes)
-    numerator = sympy.expand(sympy.together(sympy.expand(expression)).as_numer_denom()[0])
-    if numerator.is_Rational:
-        return bool(numerator == 0)
-    if numerator.free_symbols or numerator.has(sympy.Function) or _degree_bound(numerator) > 64:
-        return False
-    with suppress(BasePolynomialError, NotImplementedError):
-        return bool(sympy.minimal_polynomial(numerator).is_Symbol)
-    return False
-
-
-def _log_of_primes(argument: sympy.Expr) -> sympy.Expr:
-    if not (argument.is_Rational and argument > 0 and size_in_bits(argument) < 2000):
-        return sympy.log(argument)
-    return sympy.Add(*[n * sympy.log(p) for p, n in sympy.factorrat(argument, limit=10**4).items()])
-
-
-def _degree_bound(algebraic: sympy.Expr) -> int:
-    degrees = [power.exp.q if power.exp.is_Rational else 100 for power in algebraic.atoms(sympy.Pow)]
-    return int(sympy.prod(degrees + [root.poly.degree() for root in algebraic.atoms(sympy.CRootOf)]))
+    return first == second or identities.is_zero(first - second)
 
 
 def order_if_known(left: Value, right: Value) -> int | None:

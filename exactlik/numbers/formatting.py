@@ -37,12 +37,13 @@ def format_value(value: Value, spec: str, mode: Mode = "nearest") -> str:
     if not (sign or width or group):
         return text
     prefix, text = ("-", text[1:]) if text.startswith("-") else ((sign or "").strip("-"), text)
-    if group:
-        text = re.sub(r"^\d+", lambda whole: re.sub(r"(?<=\d)(?=(\d{3})+$)", group, whole[0]), text)
-    align = align or ("0=" if zero else ">")
-    if align.endswith("="):
-        return prefix + text.rjust(int(width or 0) - len(prefix), align[:-1] or " ")
-    return format(prefix + text, align + (width or ""))
+    fill, align = (align or " ")[:-1] or zero or " ", (align or ("=" if zero else ">"))[-1]
+    room = int(width or 0) - len(prefix)
+    if group and (whole := re.match(r"\d+", text)):
+        rest = text[whole.end() :]
+        places = room - len(rest) if fill + align == "0=" else 0  # padding zeros are grouped too
+        text = re.sub(r"(?<=\d)(?=(\d{3})+$)", group, whole[0].zfill(places - (places - 1) // 4)) + rest
+    return prefix + text.rjust(room, fill) if align == "=" else format(prefix + text, fill + align + (width or ""))
 
 
 def _number(value: Value, kind: str, digits: int, mode: Mode, keep_zeros: bool) -> str:

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from flint import arb
 from sympy import Symbol
 
-from ..calculus.algebra import evaluate, fix, independent_parts
+from ..calculus.algebra import evaluate, fix, independent_parts, times
 from ..calculus.boxes import Ranges, Side
 from ..calculus.confinement import confined
 from ..calculus.estimates import estimate_integral, estimate_supremum
 from ..calculus.integral import integrate
 from ..calculus.levels import level_set, profile_set
-from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_zero, multiply, times, value_of
+from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_zero, multiply, value_of
 from ..calculus.nodes import product as node_product
 from ..calculus.pointwise import Table, table_for, table_of
 from ..calculus.signs import check_not_negative

@@ -12,7 +12,8 @@ import sympy
 from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
-from ..calculus.nodes import UNIT, Node, times
+from ..calculus.algebra import times
+from ..calculus.nodes import UNIT, Node
 from ..calculus.reading import Reader
 from ..errors import InputError
 from ..numbers import INFINITY, MINUS_INFINITY, ONE, ZERO, Piece, Region, Value, as_value, compare, total

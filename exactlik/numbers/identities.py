@@ -1,0 +1,102 @@
+"""Proofs that a closed form is zero, in bounded time."""
+
+from __future__ import annotations
+
+import functools
+import math
+from contextlib import suppress
+
+import sympy
+from flint import arb
+
+from ..errors import InputError
+from . import expressions
+from .powers import size_in_bits
+from .precision import working
+
+_MOST_OPERATIONS = 150
+_MOST_TERMS = 3000
+_MOST_BITS = 200_000
+Heights = tuple[int, int]
+
+
+def is_zero(expression: sympy.Expr) -> bool:
+    """True is a proof, for real values of any symbols. False says only that none was found."""
+    if expression.is_Rational:
+        return bool(expression == 0)
+    if (proved := _algebraic_is_zero(expression)) is not None:
+        return proved
+    if expression.count_ops() > _MOST_OPERATIONS:
+        return False
+    expression = expression.replace(sympy.erfc, lambda z: 1 - sympy.erf(z)).replace(sympy.log, _log_of_primes)
+    for step in (sympy.expand, lambda e: sympy.expand(sympy.together(e).as_numer_denom()[0])):
+        if _terms_if_expanded(expression) > _MOST_TERMS:
+            return False
+        expression = step(expression)
+    return bool(expression == 0 or _algebraic_is_zero(expression))
+
+
+def _log_of_primes(argument: sympy.Expr) -> sympy.Expr:
+    if not (argument.is_Rational and argument > 0 and size_in_bits(argument) < 2000):
+        return sympy.log(argument)
+    return sympy.Add(*[n * sympy.log(p) for p, n in sympy.factorrat(argument, limit=10**4).items()])
+
+
+def _terms_if_expanded(expression: sympy.Basic) -> int:
+    inner = [_terms_if_expanded(part) for part in expression.args]
+    if expression.is_Add or expression.is_Mul:
+        return sum(inner) if expression.is_Add else math.prod(inner)
+    if expression.is_Pow and expression.exp.is_Rational and inner[0] > 1:
+        count = min(int(abs(expression.exp)) + 1, _MOST_TERMS)
+        return math.comb(min(inner[0], _MOST_TERMS) + count - 1, count)
+    return max(inner) if inner and max(inner) > _MOST_TERMS else 1
+
+
+def _algebraic_is_zero(expression: sympy.Expr) -> bool | None:
+    """By a separation bound; None unless the expression is an algebraic number of moderate size.
+
+    Write it as U / V, algebraic integers of degree at most D whose conjugates are at most u and v in size.
+    The norm of U is a whole number, so either U = 0 or |U / V| >= 1 / (u**(D - 1) * v).
+    """
+    if (heights := _heights(expression)) is None:
+        return None
+    orders: dict[sympy.Expr, int] = {}
+    for power in expression.atoms(sympy.Pow):
+        orders[power.base] = math.lcm(orders.get(power.base, 1), power.exp.q)
+    degree = math.prod([*orders.values(), *[root.poly.degree() for root in expression.atoms(sympy.CRootOf)]])
+    gap = (degree - 1) * heights[0] + heights[1]
+    if gap > _MOST_BITS:
+        return None
+    with suppress(InputError), working(gap + 2 * sum(heights) + 64):
+        ball = expressions.from_sympy(expression).ball()
+        if not ball.contains(0) or abs(ball) < arb((1, -gap)):
+            return bool(ball.contains(0))
+    return None
+
+
+def _heights(expression: sympy.Basic) -> Heights | None:
+    """Upper bounds on log2(u) and log2(v)."""
+    if expression.is_Rational:
+        return int(abs(expression.p)).bit_length(), int(expression.q - 1).bit_length()
+    if isinstance(expression, sympy.CRootOf):  # Cauchy's bound on the roots, times the leading coefficient
+        sizes = [int(abs(c)).bit_length() for c in expression.poly.all_coeffs()]
+        return (max(sizes) + 1, sizes[0]) if expression.is_real else None
+    if expression.is_Pow and expression.exp.is_Rational and (base := _heights(expression.base)) is not None:
+        top, bottom = base
+        top = -(-(top + (expression.exp.q - 1) * bottom) // expression.exp.q)
+        count = expression.exp.p
+        return (count * top, count * bottom) if count > 0 else (-count * bottom, -count * top)
+    if not (expression.is_Add or expression.is_Mul):
+        return None
+    parts = [found for part in expression.args if (found := _heights(part)) is not None]
+    return (
+        functools.reduce(_sum if expression.is_Add else _product, parts) if len(parts) == len(expression.args) else None
+    )
+
+
+def _sum(a: Heights, b: Heights) -> Heights:
+    return max(a[0] + b[1], a[1] + b[0]) + 1, a[1] + b[1]
+
+
+def _product(a: Heights, b: Heights) -> Heights:
+    return a[0] + b[0], a[1] + b[1]
