@@ -146,7 +146,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 def parse(arguments: list[str]) -> argparse.Namespace:
     parser, commands = _parsers()
     # argparse takes "-1<mu" for an option, unless it has a space.
-    arguments = [f" {each}" if re.match(r"-(?!-).*[<>^*(]", each) else each for each in arguments]
+    arguments = [f" {each}" if re.match(r"-(?!-).*[<>^*(+]", each) else each for each in arguments]
     if arguments and arguments[0] in commands:
         # Settings and options may come in any order, which argparse allows only below the top level.
         return commands[arguments[0]].parse_intermixed_args(arguments[1:], argparse.Namespace(command=arguments[0]))

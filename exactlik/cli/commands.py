@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
@@ -70,6 +71,8 @@ def run_table(options: Namespace) -> int:
 
 def run_verify(options: Namespace) -> int:
     format, quantity = chosen_format(options), lookup(options.quantity)
+    if options.output and Path(options.output).resolve() == Path(options.file).resolve():
+        raise InputError(f"{options.output} is the file being checked; write the verdicts to another")
     from ..referee import verify
 
     found = verify(

@@ -30,6 +30,7 @@ from .output import check_destination, chosen_format, emit, emit_table, status_o
 
 _NUMBERS = ("consistency", "lower", "upper")
 _PICTURES = ("png", "pdf", "svg")
+_SOME_Q = '--q "mu ~ Normal(0, 10)" or --q "rate ~ Exponential(1)"'
 
 
 def _wrapped(lines: list[str]) -> str:
@@ -66,6 +67,8 @@ def weigh(options: Namespace) -> int:
     A = Formula(options.hypothesis, "the hypothesis", parameters).condition()
     psi = options.psi and Formula(options.psi, "psi", parameters).expression()
     q = read_q(options.q, parameters)
+    if q is None and any(end.is_infinite() for r in L.space.regions.values() for ends in r.intervals for end in ends):
+        raise InputError(f"the space is unbounded, so Q has no default; give one, as in {_SOME_Q}. {BLIND_CHOICE}")
     methods = el.compare(L, A, q, alpha0=options.alpha0, s=options.s, psi=psi, c=options.c)
     notes = [f"{method} is left out: {reason}" for method, reason in methods.omitted.items()]
     if not methods.rows:

@@ -165,6 +165,8 @@ def _q(formula: Formula) -> Any:
 def read_q(texts: Sequence[str], parameters: Sequence[sympy.Symbol]) -> dict[Any, Any] | None:
     """The argument `q`. Each part is a family, a density, masses, or a weighted sum of families and masses."""
     q: dict[Any, Any] = {}
+    if len(parameters) == 1:  # there is no doubt what it is for
+        texts = [text if "~" in text else f"{parameters[0]} ~ {text}" for text in texts]
     for names, text in _declarations(texts, "~", '--q "theta ~ Beta(1/2, 1/2)"'):
         symbols = tuple(map(sympy.Symbol, names))
         key = symbols if len(symbols) > 1 else symbols[0]

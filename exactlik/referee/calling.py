@@ -96,7 +96,9 @@ class Caller:
         if not parts.keys() >= set(names):
             if returned is None:
                 return dict.fromkeys(names, Claim("None", None))
-            several = hasattr(returned, "__len__") and getattr(returned, "ndim", 1) and not isinstance(returned, str)
+            several = (
+                hasattr(returned, "__len__") and getattr(returned, "ndim", 1) != 0 and not isinstance(returned, str)
+            )
             listed = list(returned) if several and not isinstance(returned, Mapping) else [returned]
             order = [result.name for result in self.quantity.results] if len(listed) > len(names) else names
             if len(listed) != len(order) or isinstance(returned, Mapping):

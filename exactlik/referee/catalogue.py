@@ -14,12 +14,14 @@ from .columns import (
     ALTERNATIVE,
     ARM_SIDE,
     ARMS,
+    BETA,
     BOUNDS,
     CELLS,
     CHANCES,
     ERROR_RATES,
     EVENTS,
     EVIDENCE,
+    EXPECTATIONS,
     EXPOSURE,
     FAILURES,
     FUTURE,
@@ -27,10 +29,12 @@ from .columns import (
     KIND,
     MEAN,
     MEANS,
+    MISLEADING_BOUNDS,
     MU,
     OBSERVATIONS,
     ONE_SIDE,
     P_VALUE,
+    POPULATION,
     Q_A,
     Q_B,
     Q_MEAN,
@@ -42,6 +46,7 @@ from .columns import (
     SIDE,
     SIZES,
     SUCCESSES,
+    TAILS,
     TARGETS,
     TRIALS,
     UNDER,
@@ -52,7 +57,7 @@ from .columns import (
     S,
     X,
     only,
-)  # fmt: skip
+)
 from .hard import (
     HARD_ARMS,
     HARD_BINOMIAL,
@@ -83,10 +88,14 @@ _OWN = [
          (X, N, ALPHA, KIND, S), INTERVAL, HARD_BINOMIAL),
         ("imprecise-beta-future", "chances of y successes in m further trials",
          (X, N, *FUTURE, S), BOUNDS, HARD_BINOMIAL),
+        ("imprecise-beta-population", "chances of y successes in a finite population",
+         (X, N, *POPULATION, S), BOUNDS, HARD_BINOMIAL),
         ("imprecise-dirichlet", "chances that the next is in a set seen x times in n",
          (X, N, S), BOUNDS, HARD_BINOMIAL),
         ("two-arm-imprecise-beta", "imprecise beta probabilities for two arms",
          (*ARMS, ARM_SIDE, S), BOUNDS, HARD_ARMS),
+        ("misleading-bound", "Royall's bounds on the chance of misleading evidence",
+         (K,), MISLEADING_BOUNDS, ()),
     ]
 ]  # fmt: skip
 
@@ -119,13 +128,16 @@ def _methods(data: _Data) -> Iterator[tuple[str, str, tuple[Input, ...], tuple[R
     yield "contamination", "Walley's probabilities (3.1), (3.2)", (*A, *q, ALPHA0), BOUNDS
     yield "confidence", f"likelihood confidence set (3.4){of}", (ALPHA, *q), INTERVAL
     yield "normalized", "normalized likelihood (5.2)", (*A, *q), only("consistency", "it can exceed 1")
+    yield "normalized-bounds", "its lower and upper probabilities", (*A, *q), BOUNDS
     yield "e-value", "reciprocal of (5.2)", (*A, *q), only("evalue", "the evidence against the hypothesis")
     if data.points:
+        yield "mle", "maximum likelihood estimate", (), only("mle", "the estimate")
+        yield "mean", "contamination bounds on the parameter's mean", (*q, ALPHA0), EXPECTATIONS
         yield "ratio", "likelihood ratio of two points", data.points, only("ratio", "first over second")
         yield "credible", "contamination credible set (3.6)", (ALPHA, *q, ALPHA0), INTERVAL
         yield "hpd", "highest posterior density interval", (ALPHA, *q), INTERVAL
         yield "bounded", "bounded derivative probabilities", (A[0], ONE_SIDE, C), BOUNDS
-        yield "bounded-set", "bounded derivative interval", (ALPHA, C), INTERVAL
+        yield "bounded-set", "bounded derivative interval", (ALPHA, TAILS, C), INTERVAL
 
 
 def _on_likelihoods() -> Iterator[Quantity]:
@@ -139,6 +151,7 @@ def _plans() -> Iterator[Quantity]:
     families = {
         "Bernoulli": CHANCES,
         "Binomial": (*CHANCES, TRIALS),
+        "Geometric": CHANCES,
         "Poisson": RATES,
         "Exponential": RATES,
         "Normal": (*MEANS, SD),
@@ -155,9 +168,11 @@ def _plans() -> Iterator[Quantity]:
         )
         meaning = "sample size for strong evidence"
         yield Quantity(f"sample-size-{name}", meaning, (*inputs, *TARGETS, K), SIZES, ("sample_size", *model))
-        tested = (*inputs, OBSERVATIONS, ALPHA._replace(meaning="the most that the test's size may be"))
-        meaning = "error rates of the Neyman-Pearson test"
+        size = ALPHA._replace(meaning="the most that the test's size may be")
+        tested, meaning = (*inputs, OBSERVATIONS, size), "error rates of the Neyman-Pearson test"
         yield Quantity(f"error-rates-{name}", meaning, tested, ERROR_RATES, ("error_rates", *model), HARD_TESTS)
+        meaning, least = "sample size of the Neyman-Pearson test", only("n", "the smallest n that has these rates")
+        yield Quantity(f"neyman-pearson-{name}", meaning, (*inputs, size, BETA), least, ("neyman_pearson", *model))
 
 
 CATALOGUE = {q.name: q for q in (*_OWN, *_on_likelihoods(), *_plans())}

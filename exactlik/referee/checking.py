@@ -8,9 +8,10 @@ import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from subprocess import SubprocessError
 from typing import Any
 
-from ..errors import InputError, Undecided
+from ..errors import ExactlikError, InputError, Undecided
 from ..report.tables import Numeral
 from .calling import Caller
 from .cases import generated, size_of, smaller
@@ -24,6 +25,9 @@ from .verdicts import INVALID, UNDECIDED, WRONG, Check, Rules, judge_row
 from .work import each
 
 _SHRINKING_CALLS, _SHRINKING_SECONDS = 400, 5
+# What a function raises when it fails on an input. Anything else, such as a NameError, is left to its author.
+_FAILURES = (ArithmeticError, AssertionError, ExactlikError, LookupError, MemoryError, OSError, RuntimeError,
+             SubprocessError, TypeError, ValueError, Warning)  # fmt: skip
 
 
 def _read_cell(quantity: Quantity, name: str, header: str, text: str, mark: str | None) -> Any:
@@ -78,7 +82,7 @@ def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
 
     try:
         returned, crash = caller.call(inputs), None
-    except Exception as error:  # whatever the function raises is its failure on this input
+    except _FAILURES as error:
         returned, crash = None, f"it raised {type(error).__name__}: {error}"
     checks = judge_row(quantity, inputs, caller.claims(returned), rules, as_received)
     if crash:
@@ -129,6 +133,11 @@ def _result_names(quantity: Quantity, names: Iterable[str]) -> list[str]:
     return [column.name for column in columns.values() if column]
 
 
+def _refuse_options(meant_for: str, **options: Any) -> None:
+    if given := [name for name, option in options.items() if option is not None]:
+        raise InputError(f"{given[0]} is only for {meant_for}")
+
+
 def verify(
     source: Callable[..., Any] | str | os.PathLike[str],
     quantity: str,
@@ -163,10 +172,11 @@ def verify(
     chosen, rules = lookup(quantity), Rules.read(rtol, rounding, digits)
     given, wanted = chosen.named({**(fixed or {}), **settings}), _result_names(chosen, only)
     if callable(source):
+        _refuse_options("a file", columns=columns, sheet=sheet, decimal=decimal)
         caller = Caller(source, chosen, wanted)
         unused = {name: chosen.input(name).default for name in caller.unused if name not in given}
         if missing := [name for name, default in unused.items() if default is None]:
-            raise InputError(f"the function does not take {', '.join(missing)}; fix it, as in {missing[0]}=...")
+            raise InputError(f"the function does not take {', '.join(missing)}; set it, as in {missing[0]}=...")
         held = doubles(chosen, unused | given)
         todo = generated(chosen, count, seed, max_n, held) if cases is None else _own_cases(chosen, cases, held)
         rows = list(each(functools.partial(_judge_call, caller, rules), todo, executor, jobs, progress))
@@ -174,6 +184,7 @@ def verify(
         return Verification(chosen.name, rows, notes, _smallest(caller, rules, rows, held))
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"verify takes a function or a file's path, not {type(source).__name__}")
+    _refuse_options("a function", cases=cases, max_n=max_n)
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}")
     known = {name: chosen.column(name) for name in columns or {}}

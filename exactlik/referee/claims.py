@@ -108,6 +108,8 @@ def returned_claim(number: Any) -> Claim:
         number = number.item()
     if number is None or isinstance(number, str):
         return written_claim(str(number).strip())
+    if isinstance(number, complex):  # such as a root of a number that should not have been negative
+        return Claim(repr(number), None) if number.imag else returned_claim(number.real)
     if isinstance(number, float):
         if math.isnan(number):
             return Claim("nan", None)

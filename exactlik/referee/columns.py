@@ -123,12 +123,18 @@ ALTERNATIVE = _choice(
     "alt",
     "tail",
 )
-KIND = _choice("kind", "the kind of interval", dict.fromkeys(("equitailed", "upper", "lower", "likelihood"), ()))
+TAILS = _choice("kind", "the kind of interval", dict.fromkeys(("equitailed", "upper", "lower"), ()))
+KIND = _choice("kind", TAILS.meaning, {**TAILS.choices, "likelihood": ()})
 UNDER = _choice("under", "which hypothesis is true", {"1": ("h1", "1-0"), "2": ("h2", "2-0")})
 FUTURE = (
     Input("y", "future successes", "count", _up_to("m"), at_most="m"),
     Input("m", "future trials", "size", _one_of(1, 5, 20, 100)),
     ONE_SIDE._replace(meaning="how the future successes compare with y"),
+)
+POPULATION = (
+    Input("y", "successes in the population", "count", _up_to("population"), at_most="population"),
+    Input("population", "the size of the population", "size", lambda rng, drawn: drawn["n"] + _size(rng, drawn)),
+    ONE_SIDE._replace(meaning="how the population's successes compare with y"),
 )
 
 CHANCES = _two_points("level", "p", "the chance", 0.1, 0.25, 0.3, 0.5, 0.6, 0.75)
@@ -139,6 +145,7 @@ TARGETS = (
     Input("weak", "the most chance of weak evidence", "level", _one_of(0.05, 0.1, 0.2), "0.05"),
     Input("misleading", "the most chance of misleading evidence", "probability", _one_of(1, 0.02), "1"),
 )
+BETA = Input("beta", "the most that the type II error rate may be", "level", _one_of(0.05, 0.1, 0.2), "0.05")
 
 
 def _limit_names(*words: str) -> tuple[str, ...]:
@@ -153,6 +160,7 @@ BOUNDS = (
     Result("lower", "the lower probability", ("low",), -1),
     Result("upper", "the upper probability", ("high",), 1),
 )
+EXPECTATIONS = (Result("lower", "the lower mean", ("low",), -1), Result("upper", "the upper mean", ("high",), 1))
 P_VALUE = (Result("pvalue", "the p-value", ("pval", "p", "value", "result")),)
 
 
@@ -164,6 +172,10 @@ EVIDENCE = (
     Result("weak", "the chance of weak evidence", ("w",)),
     Result("misleading", "the chance of strong evidence for the false hypothesis", ("m",)),
     Result("strong", "the chance of strong evidence for the true hypothesis"),
+)
+MISLEADING_BOUNDS = (
+    Result("universal", "for any model and stopping rule"),
+    Result("normal", "for two normal means and a fixed sample size"),
 )
 ERROR_RATES = (
     Result("size", "the chance of choosing the second hypothesis when the first is true", ("type1", "typei")),

@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from ..evidence import Plan
+from ..evidence import Plan, normal_bound, universal_bound
 from ..imprecise import BoundedDerivative, ImpreciseBeta, ImpreciseDirichlet
 from ..imprecise import binomial_test as binomial_test
 from ..imprecise import clopper_pearson as clopper_pearson
@@ -57,6 +57,13 @@ class _Study:
     def support(self) -> Region:
         return self.L.support_set(self.given["k"], self.of)
 
+    def mle(self) -> Value:
+        return self.L.mle().low
+
+    def mean(self) -> Pair:
+        model = Contamination(self.L, self.q, alpha0=self.given["alpha0"])
+        return model.lower_expectation(THETA), model.upper_expectation(THETA)
+
     def ratio(self) -> Value:
         return self.L.ratio(self.given[f"{self.point}1"], self.given[f"{self.point}2"])
 
@@ -81,6 +88,9 @@ class _Study:
     def normalized(self) -> Value:
         return NormalizedLikelihood(self.L, self.q).consistency(self.A)
 
+    def normalized_bounds(self) -> Pair:
+        return _bounds(NormalizedLikelihood(self.L, self.q), self.A)
+
     def e_value(self) -> Value:
         return NormalizedLikelihood(self.L, self.q).e_value(self.A)
 
@@ -88,7 +98,8 @@ class _Study:
         return _bounds(BoundedDerivative(self.L, self.psi, self.given["c"]), self.A)
 
     def bounded_set(self) -> Region:
-        return BoundedDerivative(self.L, self.psi, self.given["c"]).credible_set(self.given["alpha"])
+        model = BoundedDerivative(self.L, self.psi, self.given["c"])
+        return model.credible_set(self.given["alpha"], self.given["kind"])
 
 
 class _Binomial(_Study):
@@ -159,6 +170,10 @@ def imprecise_beta_future(x: int, n: int, y: int, m: int, side: str, s: Value) -
     return _bounds(ImpreciseBeta(x, n - x, THETA, s).predictive(m), _relation(COUNT, side, y))
 
 
+def imprecise_beta_population(x: int, n: int, y: int, population: int, side: str, s: Value) -> Pair:
+    return _bounds(ImpreciseBeta(x, n - x, THETA, s).population(population), _relation(COUNT, side, y))
+
+
 def two_arm_imprecise_beta(x1: int, n1: int, x2: int, n2: int, side: str, s: Value) -> Pair:
     model = ImpreciseBeta(x1, n1 - x1, FIRST, s) * ImpreciseBeta(x2, n2 - x2, SECOND, s)
     return _bounds(model, _relation(FIRST, side, SECOND))
@@ -166,6 +181,10 @@ def two_arm_imprecise_beta(x1: int, n1: int, x2: int, n2: int, side: str, s: Val
 
 def imprecise_dirichlet(x: int, n: int, s: Value) -> Pair:
     return ImpreciseDirichlet({"in": x, "out": n - x}, s).predictive({"in"})
+
+
+def misleading_bound(k: Value) -> Pair:
+    return universal_bound(k), normal_bound(k)
 
 
 def _plan(family: str, point: str, inputs: dict[str, Any]) -> Plan:
@@ -191,6 +210,10 @@ def plan(family: str, point: str, /, n: int, under: str, **inputs: Any) -> tuple
 
 def error_rates(family: str, point: str, /, n: int, alpha: Value, **inputs: Any) -> Pair:
     return _plan(family, point, inputs).error_rates(n, alpha)
+
+
+def neyman_pearson(family: str, point: str, /, alpha: Value, beta: Value, **inputs: Any) -> int | None:
+    return _plan(family, point, inputs).neyman_pearson_size(alpha, beta).first
 
 
 def sample_size(family: str, point: str, /, weak: Value, misleading: Value, **inputs: Any) -> tuple[int, int]:

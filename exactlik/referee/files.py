@@ -171,6 +171,9 @@ def _grids(held: Any, name: str) -> Iterator[tuple[str, list[Line]]]:
     elif isinstance(held, dict):
         if held.get("format") == VECTORS_FORMAT:
             check_vectors_version(held.get("version"))
+            if isinstance(rows := held.get("rows"), list):  # stamped as in the CSV form, for the check of the quantity
+                stamp = {key: held.get(key) for key in ("format", "version", "quantity")}
+                held = {"rows": [stamp | row if isinstance(row, dict) else row for row in rows]}
         parts = list(held.values())
         if isinstance(held.get("columns"), list) and isinstance(held.get("data"), list):
             yield from _grids([held["columns"], *held["data"]], name)

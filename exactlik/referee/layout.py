@@ -127,14 +127,21 @@ def _has_row_names(header: _Header) -> bool:
     return last_is_used
 
 
-def _records(header: _Header, places: Mapping[str, int], shift: int) -> Iterator[Record]:
+def _check_stamp(quantity: Quantity, cells: list[str]) -> None:
+    """A row of vectors starts with the format, its version and the quantity."""
+    if cells[0] == VECTORS_FORMAT and len(cells) > 2:
+        check_vectors_version(cells[1])
+        if cells[2] != quantity.name:
+            raise InputError(f"these vectors are for {cells[2]:.40}, not {quantity.name}")
+
+
+def _records(quantity: Quantity, header: _Header, places: Mapping[str, int], shift: int) -> Iterator[Record]:
     width = len(header.cells) + shift
     while not header.cells[width - shift - 1]:
         width -= 1
     for number, cells in _body(header):
         extra = any(cells[len(header.cells) + shift :])
-        if cells[0] == VECTORS_FORMAT:
-            check_vectors_version("".join(cells[1:2]))
+        _check_stamp(quantity, cells)
         if header.sheet.delimiter and (extra or len(cells) <= max(places.values()) + shift):
             hint = "; a decimal comma needs quotes, or semicolons between cells" if extra else ""
             yield Record(number, {}, f"it has {len(cells)} cells where the header has {width}{hint}")
@@ -189,7 +196,7 @@ def read_layout(
     places = {name: at for name, (at,) in header.places.items() if name not in unwanted}
     shift = int(bool(header.sheet.delimiter) and _has_row_names(header))
     notes += ["The first cell of each row has no header, and was taken as the row's name."] * shift
-    records = list(islice(_records(header, places, shift), MAX_ROWS + 1))
+    records = list(islice(_records(quantity, header, places, shift), MAX_ROWS + 1))
     if not 0 < len(records) <= MAX_ROWS:
         raise InputError(f"the file has {f'over {MAX_ROWS:,}' if records else 'no'} rows under its header")
     headers = {name: header.cells[at] for name, at in places.items()}

@@ -67,24 +67,27 @@ def _between(low: Value, truth: Value, high: Value) -> bool:
 
 
 def _why_it_passes(claim: Claim, said: Value, truth: Value, rules: Rules, side: int) -> str | None:
-    low, high = sorted([1 + rules.rtol, 1 - rules.rtol], reverse=said.sign() > 0)
+    sign = said.sign()
     if claim.inner is not None and claim.outer is not None and (claim.is_double or rules.rounding != "none"):
-        below, above = (claim.inner, claim.outer) if said.sign() > 0 else (claim.outer, claim.inner)
+        below, above = (claim.inner, claim.outer) if sign > 0 else (claim.outer, claim.inner)
         if _between(said - below, truth, said + above):
             return ROUNDED
         if claim.is_rounded and rules.rounding == "outward" and side:
             far = said - 2 * below if side > 0 else said + 2 * above
             if _between(*((far, truth, said) if side > 0 else (said, truth, far))) and truth != far:
                 return "rounded outwards"
-    return "within rtol" if _between(said / low, truth, said / high) else None
+    slack = rules.rtol if sign > 0 else -rules.rtol
+    return "within rtol" if _between(said / (1 + slack), truth, said / (1 - slack)) else None
 
 
 def _ulps(error: arb, ball: arb) -> str:
     """The error over the spacing of doubles at the true value: a proved upper bound, to two figures."""
     unit = max(magnitude(ball) - 53, _LEAST_EXPONENT) if not ball.is_zero() else _LEAST_EXPONENT
-    mantissa, exponent = (error.abs_upper() * arb((1, -unit))).upper().max(arb(1) / 128).upper().man_exp()
-    bound = Exact(mantissa) * Exact(2) ** int(exponent)
-    return "0" if error.is_zero() else Style(2, outward=True).number(bound, "high")
+    ulps = (error.abs_upper() * arb((1, -unit))).upper()
+    if ulps < 0.01:
+        return "0.01"
+    mantissa, exponent = ulps.man_exp()
+    return Style(2, outward=True).number(Exact(mantissa) * Exact(2) ** int(exponent), "high")
 
 
 def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> Check:

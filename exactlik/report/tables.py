@@ -8,6 +8,7 @@ import io
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -21,6 +22,10 @@ FORMATS = ("text", "json", "csv", "markdown", "latex")
 _BY_SUFFIX = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 _ROWS_DISPLAYED = 60
 _NUMERAL = re.compile(r"[-+]?(inf|\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)", re.ASCII)
+_LATEX_SIGNS = {
+    "\u2264": r"\le", "\u2265": r"\ge", "\u2260": r"\ne", "\u2248": r"\approx", "\u2212": "-",
+    "\u221e": r"\infty", "\u2208": r"\in", **{chr(0x2080 + digit): f"_{digit}" for digit in range(10)},
+}  # fmt: skip
 
 
 class Numeral(str):
@@ -189,7 +194,19 @@ def _latex_label(text: str) -> str:
     from ..numbers.formatting import escape_latex
 
     # After the \\ that ends a row, LaTeX would read [ or * as its argument.
-    return "{}" * text.lstrip().startswith(("[", "*")) + escape_latex(text)
+    return "{}" * text.lstrip().startswith(("[", "*")) + "".join(map(_latex_character, escape_latex(text)))
+
+
+def _latex_character(character: str) -> str:
+    """pdflatex stops at Greek letters and mathematical signs, so those become commands."""
+    from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
+
+    command = _LATEX_SIGNS.get(character)
+    script, _, letter = unicodedata.name(character, "").lower().replace("lamda", "lambda").partition(" letter ")
+    if script.startswith("greek") and letter in greek_letters_set:
+        name = letter if character.islower() else letter.capitalize()
+        command = tex_greek_dictionary.get(name, f"\\{name}")
+    return rf"\ensuremath{{{command}}}" if command else character
 
 
 def _latex_number(text: str) -> str:
