@@ -14,7 +14,7 @@ from sympy import Abs, Max, Min, Piecewise, Rational, exp, oo, stats
 
 import exactlik as el
 
-from .core import budgeted, mp, random_hypothesis, real
+from ._shared import budgeted, mp, random_hypothesis, real
 
 t, u = sympy.symbols("t u", real=True)
 BOUNDED = [sympy.sin, sympy.cos, sympy.tanh, sympy.atan, sympy.erf, sympy.erfc]
