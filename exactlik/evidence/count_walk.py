@@ -6,7 +6,7 @@ import functools
 
 from flint import arb
 
-from ..numbers import Value, log
+from ..numbers import ZERO, Label, Value, log
 from ..numbers.precision import bits
 from .counts import Count, Moments
 from .walks import Chances, Walk, in_fixed_point, order_of_ratio
@@ -16,10 +16,13 @@ _MAX_STEPS = 400  # past this many terms, a fresh tail is quicker than the recur
 
 
 class CountWalk(Walk):
-    """L1 / L2 = base**n * factor**S, where S is the sum of n counts with the distribution `count`."""
+    """L1 / L2 = base**n * factor**S, where S is the sum of n counts with the distribution `count`.
 
-    def __init__(self, k: Value, base: Value, factor: Value, count: Count) -> None:
-        self.k, self.base, self.factor, self.count = k, base, factor, count
+    `statistic` says in words what S counts.
+    """
+
+    def __init__(self, k: Value, base: Value, factor: Value, count: Count, statistic: str) -> None:
+        self.k, self.base, self.factor, self.count, self.statistic = k, base, factor, count, statistic
         self.rising = factor > 1
         mean, variance, roughness = count.moments
         self.step = Moments(log(base) + log(factor) * mean, log(factor) ** 2 * variance, roughness)
@@ -49,7 +52,17 @@ class CountWalk(Walk):
 
     def chances(self, n: int) -> Chances:
         (low, high), count = self.cutoffs(n), self.count
-        return self._ordered(count.below(n, low), count.between(n, low, high), count.at_least(n, high))
+        few = self._event(count.below(n, low), f"S < {low}", "strong")
+        weak = self._event(count.between(n, low, high), f"{max(0, low)} <= S < {high}", "weak")
+        return self._ordered(few, weak, self._event(count.at_least(n, high), f"S >= {high}", "strong"))
+
+    def _event(self, chance: Value, event: str, strength: str) -> Value:
+        """The chance, named so that a derivation shows the cutoffs."""
+        if chance is ZERO:
+            return chance
+        latex = event.replace("<=", r"\le").replace(">=", r"\ge")
+        meaning = f"The ratio depends only on S, {self.statistic}. The evidence is {strength} when {event}"
+        return chance.named(Label(f"P({event})", f"P({latex})", meaning))
 
     @functools.cached_property
     def _tails(self) -> dict[int, tuple[MovingTail, MovingTail]]:

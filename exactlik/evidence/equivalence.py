@@ -159,7 +159,8 @@ def _is_constant(quotient: Node, space: Space) -> bool:
         argument = exponent_of(base)
         if exponent.exact is None:
             return False
-        terms.append((exponent.exact, expression_of(argument or base).xreplace(last), argument is None))
+        part = expression_of(argument or base).xreplace(last).rewrite([sympy.sin, sympy.cos], sympy.exp)
+        terms.append((exponent.exact, part, argument is None))
     powers = [power.exp for _, part, _ in terms for power in part.atoms(sympy.Pow) if power.exp.is_Rational]
     if any(abs(power) > _MAX_DEGREE for power in powers):
         return False

@@ -5,18 +5,18 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from flint import arb, fmpq
 
-from ..numbers import Exact, Value
+from ..numbers import Exact, Label, Value
 from ..numbers.balls import magnitude
 from ..numbers.precision import bits
 from .finite_walk import FiniteWalk, enclosed, tally_places
 from .grid import LOG_PLACES, Grid
-from .tally import MAX_OBSERVATIONS, TooManyRatios
+from .tally import MAX_OBSERVATIONS, Tally, TooManyRatios
 from .walks import UNSURE, check_size
 
+_ANY_LEVEL = 4**LOG_PLACES
 Sides = list[fmpq]  # the chances of a ratio below, equal to and above the cutoff
 
 
@@ -28,6 +28,7 @@ class Cutoff:
 
     def __init__(self, null: FiniteWalk, other: FiniteWalk, n: int, alpha: Value) -> None:
         self.null, self.other, self.n, self.alpha = null, other, check_size(n, MAX_OBSERVATIONS), alpha
+        self.known: dict[int | None, list[Sides] | None] = {}
 
     def _grids(self, walk: FiniteWalk) -> Iterator[Grid]:
         return walk.grids(self.n, 64 - magnitude(self.alpha.ball()) // 16 * 16)
@@ -38,16 +39,16 @@ class Cutoff:
             low, high = null.around_quantile(self.n, self.alpha.ball())
             yield 1 - arb.union(*other.tails(self.n, low, high))
 
-    def _sides(self, places: int | None) -> list[Sides] | None:
-        """Lower bounds under H1 and H2. None if this precision cannot prove which ratio is the cutoff."""
+    def _keys_around(self, tally: Tally) -> tuple[int, int]:
+        """Where to look for the cutoff. Nothing rests on this: the key found there is checked."""
+        grids = list(self._grids(self.null))
+        ends = grids[-1].around_quantile(self.n, self.alpha.ball()) if grids else (-_ANY_LEVEL, _ANY_LEVEL)
+        low, high, unit = (end << tally.key_places >> LOG_PLACES for end in (*ends, 1))
+        return low - unit - tally.margin, high + unit + tally.margin
+
+    def _find_sides(self, places: int | None) -> list[Sides] | None:
         with self.null.tally(places) as tally:
-            grids = list(self._grids(self.null))
-            low, high = (
-                grids[-1].around_quantile(self.n, self.alpha.ball()) if grids else (-(4**LOG_PLACES), 4**LOG_PLACES)
-            )
-            low, high = (end << tally.key_places >> LOG_PLACES for end in (low, high))
-            slack = tally.margin + (1 << tally.key_places >> LOG_PLACES)
-            below, inside, _ = tally.window(self.n, low - slack, high + slack)
+            below, inside, _ = tally.window(self.n, *self._keys_around(tally))
             keys = sorted(inside)
             sizes = itertools.accumulate(inside[key] for key in keys)
             key = next((key for key, size in zip(keys, sizes) if Exact(below + size) > self.alpha), None)
@@ -60,10 +61,16 @@ class Cutoff:
             return [null, tally.sides(self.n, key)]
 
     def sides(self, places: int | None) -> list[Sides] | None:
-        known = self.__dict__.setdefault("_known", {})
-        if places not in known:
-            known[places] = self._sides(places)
-        return known[places]
+        """Lower bounds under H1 and H2. None if this precision cannot prove which ratio is the cutoff."""
+        if places not in self.known:
+            self.known[places] = self._find_sides(places)
+        return self.known[places]
+
+    def chance(self, under: int, side: str) -> Value:
+        """The chance under H1 or H2 that L1 / L2 is "<", "=" or ">" the cutoff."""
+        meaning = f"The chance under H{under} that L1/L2 {side} c, where c is the least ratio that the test keeps"
+        label = Label(f"P{under}(LR {side} c)", rf"P_{under}(\mathit{{LR}} {side} c)", meaning)
+        return _CutoffChance(self, under - 1, "<=>".index(side)).named(label)
 
     def exactly(self) -> list[Sides] | None:
         with suppress(TooManyRatios):
@@ -71,13 +78,8 @@ class Cutoff:
             return found if found and all(sum(each) == 1 for each in found) else None
         return None
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: held for name, held in self.__dict__.items() if not name.startswith("_")}
 
-
-class CutoffChance(Value):
-    """The chance under H1 (`under` 0) or H2 (1) of a ratio below the cutoff (`side` 0), at it (1) or above it (2)."""
-
+class _CutoffChance(Value):
     method = "summed over the multinomial counts of the possible ratios, with ties decided exactly"
 
     def __init__(self, cutoff: Cutoff, under: int, side: int) -> None:

@@ -10,13 +10,15 @@ from flint import arb
 
 from ..calculus.special import gamma_chance
 from ..errors import InputError
-from ..numbers import INFINITY, ONE, ZERO, Exact, Value, log, spend, working
+from ..numbers import INFINITY, ONE, ZERO, Exact, Label, Value, log, spend, working
 from ..numbers.balls import magnitude
 from ..numbers.precision import bits
 from .counts import Moments
 from .walks import UNSURE, Chances, Walk, from_tails
 
 MAX_NONCENTRALITY = 10**10
+LOW = Label("a", "a", "The log ratio is linear in a gamma statistic. The evidence is strong up to this value of it")
+HIGH = Label("b", "b", "The log ratio is linear in a gamma statistic. The evidence is strong from this value of it on")
 
 
 class NoncentralGamma(Value):
@@ -87,7 +89,8 @@ class GammaWalk(Walk):
 
     def chances(self, n: int) -> Chances:
         edge = log(self.k) if self.rising else -log(self.k)
-        low, high = self._cutoff(n, -edge), self._cutoff(n, edge)
+        cutoffs = zip((self._cutoff(n, -edge), self._cutoff(n, edge)), (LOW, HIGH))
+        low, high = (place if place is ZERO else place.named(label) for place, label in cutoffs)
         found = Chances(*[self._between(n, *ends) for ends in ((high, INFINITY), (low, high), (ZERO, low))])
         return found if self.rising else found.swapped()
 

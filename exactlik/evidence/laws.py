@@ -138,9 +138,11 @@ def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
         (shape, one), (_, two), (true_shape, scale) = (law.parameters for law in laws)
         return GammaWalk(k, shape * log(two / one), scale / two - scale / one, true_shape)
     a, b, count = map(_count, laws)
+    statistic = "the number of " + {"Binomial": "successes", "Poisson": "events"}.get(first.family, "failures")
     if isinstance(count, Binomial) and first.parameters[1] + second.parameters[1] > 1:
+        statistic = "the number of failures"  # the rarer outcome has the shorter sums
         a, b, count = (Binomial(as_count(n, "n"), 1 - p) for n, p in (law.parameters for law in laws))
-    return CountWalk(k, a.none / b.none, a.odds / b.odds, count)
+    return CountWalk(k, a.none / b.none, a.odds / b.odds, count, statistic)
 
 
 def _require_different(different: bool) -> None:
@@ -226,4 +228,4 @@ def _walk_with(k: Value, steps: list[Step]) -> Walk:
     if len(steps) > 2:
         return FiniteWalk(k, steps)
     (usual, _), (rare, chance) = steps if steps[1][1] <= HALF else steps[::-1]
-    return CountWalk(k, usual, rare / usual, Binomial(1, chance))
+    return CountWalk(k, usual, rare / usual, Binomial(1, chance), "the number of observations with the rarer ratio")

@@ -9,10 +9,24 @@ from ..model.ratio import LikelihoodRatio
 from ..numbers import HALF, ONE, ZERO, Label, Value, as_probability, as_value, require_between, total
 from ..numbers.comparison import order_if_known
 
-POSTERIOR = Label("P(H|E)", r"P(H \mid E)", "The posterior probability: the prior odds times the ratio")
+POSTERIOR = Label("P(H|E)", r"P(H \mid E)", "The posterior probability, by Bayes' theorem")
 NEEDED = Label("P(H)", "P(H)", "The prior probability from which the posterior is {0}")
 NEGATION = Label("P(E|not H)", r"P(E \mid \lnot H)", "The probability of the data if H is false")
 DIFFERENCE = Label("d", "d", "The difference measure of confirmation: the posterior minus the prior")
+RATIO = Label("LR", r"\mathit{LR}", "The likelihood ratio of H to its negation")
+OVERALL = Label("P(E)", "P(E)", "The probability of the data")
+
+
+def _typeset(name: str) -> str:
+    return name if name == "H" else f"H_{{{name[1:]}}}"
+
+
+def _label_of_prior(name: str) -> Label:
+    return Label(f"P({name})", f"P({_typeset(name)})", f"The prior probability of {name}")
+
+
+def _label_of_chance(name: str) -> Label:
+    return Label(f"P(E|{name})", rf"P(E \mid {_typeset(name)})", f"The probability of the data under {name}")
 
 
 def likelihood_ratio(first: Any, second: Any) -> LikelihoodRatio:
@@ -25,11 +39,16 @@ def likelihood_ratio(first: Any, second: Any) -> LikelihoodRatio:
         require_between(name, as_value(given, name), 0, None, "[")
         for name, given in (("first", first), ("second", second))
     )
-    return LikelihoodRatio(top, bottom)
+    return LikelihoodRatio(top.named(_label_of_chance("H1")), bottom.named(_label_of_chance("H2")))
 
 
 def _ratio(given: Any) -> Value:
-    return require_between("ratio", as_value(given, "ratio"), 0, None, "[]")
+    ratio = require_between("ratio", as_value(given, "ratio"), 0, None, "[]")
+    return ratio if isinstance(ratio, LikelihoodRatio) else ratio.named(RATIO)
+
+
+def _prior(given: Any) -> Value:
+    return as_probability(given, "prior", "[]").named(_label_of_prior("H"))
 
 
 def posterior_probability(prior: Any, ratio: Any) -> Value:
@@ -38,7 +57,7 @@ def posterior_probability(prior: Any, ratio: Any) -> Value:
     >>> posterior_probability(0.1, 47)
     47/56 (0.839286)
     """
-    belief, factor = as_probability(prior, "prior", "[]"), _ratio(ratio)
+    belief, factor = _prior(prior), _ratio(ratio)
     certain = factor.is_infinite()
     whole = belief if certain else belief * factor + (1 - belief)
     if order_if_known(whole, ZERO) == 0:
@@ -64,7 +83,7 @@ def difference_measure(prior: Any, ratio: Any) -> Value:
     >>> difference_measure(0.1, 47)
     207/280 (0.739286)
     """
-    return (posterior_probability(prior, ratio) - as_value(prior, "prior")).named(DIFFERENCE)
+    return (posterior_probability(prior, ratio) - _prior(prior)).named(DIFFERENCE)
 
 
 def _listed(given: Any) -> list[Any]:
@@ -84,10 +103,15 @@ def probability_under_negation(overall: Any, given: Any, prior: Any) -> Value:
     )
     if len(chances) != len(priors):
         raise InputError(f"given has {len(chances)} probabilities but prior has {len(priors)}")
+    names = ["H"] if len(priors) == 1 else [f"H{i + 1}" for i in range(len(priors))]
+    priors = [prior.named(_label_of_prior(name)) for prior, name in zip(priors, names)]
+    chances = [chance.named(_label_of_chance(name)) for chance, name in zip(chances, names)]
     rest = 1 - total(priors)
     if order_if_known(rest, ZERO) in (-1, 0):
         raise InputError("the priors must sum to less than 1, so that the negation is possible")
-    found = (as_probability(overall, "overall", "[]") - total(map(Value.__mul__, chances, priors))) / rest
+    found = (
+        as_probability(overall, "overall", "[]").named(OVERALL) - total(map(Value.__mul__, chances, priors))
+    ) / rest
     if order_if_known(found, ZERO) == -1 or order_if_known(found, ONE) == 1:
         raise InputError(f"these probabilities are inconsistent: they make P(E | not H) = {found}")
     return found.named(NEGATION)

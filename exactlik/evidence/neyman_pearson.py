@@ -18,7 +18,6 @@ from ..numbers import (
     ONE,
     ZERO,
     Equation,
-    Exact,
     Label,
     Root,
     Value,
@@ -30,7 +29,7 @@ from ..numbers import (
 )
 from .count_walk import CountWalk, MovingTail
 from .counts import Binomial, Count
-from .finite_cutoff import Cutoff, CutoffChance
+from .finite_cutoff import Cutoff
 from .finite_walk import FiniteWalk
 from .gamma_walk import GammaWalk
 from .walks import MAX_OBSERVATIONS, DecisiveWalk, NormalWalk, SteadyWalk, Walk, check_size
@@ -236,8 +235,8 @@ class _FiniteTest(BestTest):
 
     def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
         cutoff = Cutoff(self.one, self._other, n, alpha)
-        below, at = CutoffChance(cutoff, 0, 0), CutoffChance(cutoff, 0, 1)
-        missed_at, missed_above = CutoffChance(cutoff, 1, 1), CutoffChance(cutoff, 1, 2)
+        below, at = cutoff.chance(1, "<"), cutoff.chance(1, "=")
+        missed_at, missed_above = cutoff.chance(2, "="), cutoff.chance(2, ">")
         safe = ErrorRates(below, missed_at + missed_above)
         return _between(safe, ErrorRates(below + at, missed_above), alpha) if randomised else safe
 

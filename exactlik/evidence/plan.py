@@ -33,6 +33,7 @@ WEAK = Label("W(n)", "W(n)", "The chance of a likelihood ratio strictly between 
 MISLEADING = Label("M(n)", "M(n)", "The chance of a ratio of k or more for the false hypothesis, with {0}")
 STRONG = Label("S(n)", "S(n)", "The chance of a ratio of k or more for the true hypothesis, with {0}")
 FAVOURS = Label("P", "P", "The chance of a ratio of k or more in favour of H{1}, with {0}")
+BENCHMARK = Label("k", "k", "The likelihood ratio that counts as strong evidence")
 UNIVERSAL = Label("1/k", "1/k", "The universal bound on the chance of misleading evidence")
 NORMAL_BOUND = Label("max M", r"\max M", "The largest chance of misleading evidence about a normal mean")
 WORST = Label("n", "n", "The sample size at which misleading evidence about a normal mean is most probable")
@@ -51,7 +52,7 @@ def universal_bound(k: Any = 8) -> Value:
     >>> universal_bound(47)
     1/47 (0.0212766)
     """
-    return (1 / _benchmark(k)).named(UNIVERSAL)
+    return (1 / _benchmark(k).named(BENCHMARK)).named(UNIVERSAL)
 
 
 def normal_bound(k: Any = 8) -> Value:
@@ -60,7 +61,7 @@ def normal_bound(k: Any = 8) -> Value:
     >>> normal_bound(8)
     0.0207084
     """
-    return normal_cdf(-sqrt(2 * log(_benchmark(k)))).named(NORMAL_BOUND)
+    return normal_cdf(-sqrt(2 * log(_benchmark(k).named(BENCHMARK)))).named(NORMAL_BOUND)
 
 
 class Plan:

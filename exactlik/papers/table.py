@@ -13,7 +13,7 @@ from . import royall, walley
 from .printed import Printed
 
 PAPERS = {"walley": walley, "royall": royall}
-WIDTH = 80
+WIDTH, CELL = 80, 11
 Row = dict[str, Any]
 
 
@@ -70,18 +70,27 @@ def as_text(rows: list[Row]) -> str:
 def _paper_text(paper: str, rows: list[Row]) -> str:
     from tabulate import tabulate
 
+    rows = [*map(_with_short_cells, rows)]
     notes = list(dict.fromkeys(row["note"] for row in rows if row["note"]))
     shown, section = [], None
     for row in rows:
         exact, computed = row["exact"] or "", row["computed"] or ""
-        mark = f"[{notes.index(row['note']) + 1}]" if row["note"] else ""
-        short = len(exact) <= 11 and exact != computed
-        where = row["section"] * (row["section"] != section)
-        shown.append([where, f"{row['label']} {mark}", row["printed"], computed, exact * short, row["status"]])
+        mark = f" [{notes.index(row['note']) + 1}]" if row["note"] else ""
+        cells = {"": row["section"] * (row["section"] != section), "Quantity": row["label"] + mark}
+        cells |= {"Printed": row["printed"], "Computed": computed}
+        shown.append(cells | {"Exact": exact * (len(exact) <= CELL and exact != computed), "Status": row["status"]})
         section = row["section"]
-    longest = max(len(word) for row in rows for word in (row["computed"] or "-").split())  # never split a number
-    headers = ["", "Quantity", "Printed", "Computed", "Exact", "Status"]
-    widths = [6, 26, 11, max(11, longest), 11, 8]
-    table = tabulate(shown, headers, disable_numparse=True, maxcolwidths=widths)
+    table = tabulate(shown, "keys", disable_numparse=True)
+    if max(map(len, table.splitlines())) > WIDTH:  # many digits need the room
+        narrower = [{name: cell for name, cell in cells.items() if name != "Exact"} for cells in shown]
+        table = tabulate(narrower, "keys", disable_numparse=True)
     footnotes = [textwrap.fill(f"[{i}] {note}", WIDTH, subsequent_indent="    ") for i, note in enumerate(notes, 1)]
     return "\n".join([PAPERS[paper].TITLE, "", table, "", *footnotes]).rstrip()
+
+
+def _with_short_cells(row: Row) -> Row:
+    """A long formula moves to a note, where it fits on a line."""
+    if len(row["printed"]) <= CELL:
+        return row
+    note = f"Printed: {row['printed']}. Computed: {row['computed']}. {row['note']}".rstrip()
+    return row | {"printed": "see note", "computed": "see note", "note": note}

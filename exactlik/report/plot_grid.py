@@ -21,6 +21,8 @@ from ..spaces.primitives import level_region
 
 Limits = tuple[float, float]
 Point = dict[Symbol, Value]
+_LINE = Region.interval("-inf", "inf", True, True)
+_PROFILE_LEVELS = 16
 
 
 def exactly(x: float) -> Value:
@@ -28,7 +30,9 @@ def exactly(x: float) -> Value:
 
 
 def in_view(limits: Limits) -> Region:
-    return Region.interval(exactly(limits[0]), exactly(limits[1]))
+    """A shade wider than the limits, so that a point such as 1/10 stays in view when its float is a limit."""
+    low, high = limits
+    return Region.interval(exactly(low - math.ulp(low or high)), exactly(high + math.ulp(high or low)))
 
 
 class Heights:
@@ -40,7 +44,7 @@ class Heights:
             raise InputError("a plot needs numbers in place of the free symbols")
         self.axes = [x for x in self.space.regions if not any(x == group[-1] for group in self.space.simplices)]
         if len(self.axes) > 2:
-            raise InputError(f"a plot takes one or two free parameters, not {len(self.axes)}")
+            raise InputError(f"a plot takes one or two free parameters, not {len(self.axes)}; L.plot(of=...) profiles")
         smooth = not self.node.has_branches and not any(type(part) is Opaque for part in walk(self.node))
         self.program = program((self.node,), self.space.parameters) if smooth else None
 
@@ -76,10 +80,7 @@ class Heights:
     def window(self, x: Symbol, heights: Sequence[Any], given: Any, name: str) -> Limits:
         """The user's limits, or a stretch that shows where the height passes each of these levels."""
         if given is not None:
-            ends = [float(as_value(end, name, observed=True)) for end in given] if _is_pair(given) else []
-            if not (ends and -math.inf < ends[0] < ends[1] < math.inf):
-                raise InputError(f"{name} must be two finite numbers (low, high), not {given!r:.60}")
-            return ends[0], ends[1]
+            return _limits(given, name)
         try:
             sets = [self.above(x, heights[0])]
             if not _is_bounded(sets[0]):
@@ -89,8 +90,27 @@ class Heights:
         return _around(sets, self.space.regions[x])
 
 
-def _is_pair(given: Any) -> bool:
-    return isinstance(given, tuple | list) and len(given) == 2
+def _limits(given: Any, name: str) -> Limits:
+    is_pair = isinstance(given, tuple | list) and len(given) == 2
+    ends = [float(as_value(end, name, observed=True)) for end in given] if is_pair else []
+    if not (ends and -math.inf < ends[0] < ends[1] < math.inf):
+        raise InputError(f"{name} must be two finite numbers (low, high), not {given!r:.60}")
+    return ends[0], ends[1]
+
+
+def profile(L: Likelihood, of: Any, lowest: Value, xlim: Any) -> tuple[Limits, list[list[tuple[float, float]]]]:
+    """The limits, and runs of (value of `of`, scaled profile likelihood), read off the ends of its support sets."""
+    reach = math.sqrt(-2 * math.log(float(lowest)))
+    # Even steps along a normal curve, from the foot to just below the peak.
+    heights = [math.exp(-((reach * i / _PROFILE_LEVELS) ** 2) / 2) for i in range(_PROFILE_LEVELS, 0, -1)] + [0.9999]
+    sets = [L.support_set(f"{1 / height:.6g}", of=of) for height in heights]
+    limits = _around(sets if not _is_bounded(sets[0]) else sets[:1], _LINE) if xlim is None else _limits(xlim, "xlim")
+    runs = []
+    for piece in (sets[0] & in_view(limits)).pieces:
+        ends = [((found & Region([piece])).intervals, height) for found, height in zip(sets, heights)]
+        tallest = {float(end): height for intervals, height in ends for end in itertools.chain(*intervals)}
+        runs.append(sorted(tallest.items()))
+    return limits, runs
 
 
 def _is_bounded(region: Region) -> bool:

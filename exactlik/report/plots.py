@@ -9,20 +9,22 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
-from ..errors import InputError
+from ..errors import InputError, Undecided
 from ..inference.contamination import Contamination
 from ..model.likelihood import Likelihood
 from ..model.ratio import FAIRLY_STRONG, STRONG
 from ..numbers import Region, Value, as_count, as_probability, as_value, require_between
-from .plot_grid import Heights, Limits, exactly, flat, grid, in_view
+from ..numbers.precision import at_most
+from .plot_grid import Heights, Limits, exactly, flat, grid, in_view, profile
 
 if TYPE_CHECKING:
     from ..evidence.plan import Plan
     from ..model.sets import JointSet
 
 _CURVE_POINTS, _SURFACE_POINTS, _PLAN_POINTS = 400, 100, 150
+_BEST_SECONDS = 2
 _COLOURS = ("C1", "C3", "C2", "C4")
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 
@@ -40,17 +42,25 @@ def new_axes(on_screen: bool = True) -> Any:
     return pyplot.subplots(layout="constrained")[1]
 
 
-def _name(x: Symbol) -> str:
-    """The symbol's name, with a Greek letter for a word that spells one."""
+def _name(x: Expr) -> str:
+    """The expression's text, with a Greek letter for each symbol that spells one."""
+    return str(x.xreplace({symbol: Symbol(_letter(symbol.name)) for symbol in x.atoms(Symbol)}))
+
+
+def _letter(word: str) -> str:
     with suppress(KeyError):
-        if x.name.islower():
-            return unicodedata.lookup(f"GREEK SMALL LETTER {x.name.replace('lambda', 'lamda')}")
-    return str(x.name)
+        if word.islower():
+            return unicodedata.lookup(f"GREEK SMALL LETTER {word.replace('lambda', 'lamda')}")
+    return word
+
+
+def _digits(limits: Limits) -> int:
+    """Enough to tell numbers apart at the picture's scale."""
+    return 3 + max(0, round(math.log10(max(map(abs, limits)) / (limits[1] - limits[0]))))
 
 
 def _brief(region: Region, limits: Limits) -> str:
-    """The set, with digits enough to tell its ends apart at the picture's scale."""
-    digits = 3 + max(0, round(math.log10(max(map(abs, limits)) / (limits[1] - limits[0]))))
+    digits = _digits(limits)
     if len(region.pieces) <= 3:
         return format(region, f".{digits}g")
     kind = "points" if all(piece.is_point for piece in region.pieces) else "pieces"
@@ -77,11 +87,19 @@ def _draw_set(ax: Any, region: Region, height: float, limits: Limits, name: str,
     ax.plot(xs, [height] * len(xs), color=colour, marker="|", label=f"{name}: {_brief(region, limits)}")
 
 
-def _finish_line(ax: Any, x: Symbol, limits: Limits, ylabel: str) -> Any:
+def _plain_ticks(ax: Any, axis: str, limits: Limits) -> None:
+    """A narrow window gets a few ticks in full, in place of matplotlib's offset such as 1e-5+3e-1."""
+    ax.ticklabel_format(axis=axis, useOffset=False)
+    if _digits(limits) > 4:
+        ax.locator_params(axis=axis, nbins=4)
+
+
+def _finish_line(ax: Any, x: Expr, limits: Limits, ylabel: str) -> Any:
     margin = (limits[1] - limits[0]) * 0.02
     ax.set(xlim=(limits[0] - margin, limits[1] + margin), ylabel=ylabel)
     ax.set_ylim(0, ax.get_ylim()[1] * 1.2)  # room for the legend
     ax.set_xlabel(_name(x), parse_math=False)
+    _plain_ticks(ax, "x", limits)
     if ax.get_legend_handles_labels()[0]:
         ax.legend(loc="upper right", fontsize="small", frameon=False)
     return ax
@@ -123,6 +141,8 @@ def _draw_surface(
     ax.set_xlabel(_name(axes[0]), parse_math=False)
     ax.set_ylabel(_name(axes[1]), parse_math=False)
     ax.locator_params(axis="x", nbins=5)
+    for axis, ends in zip("xy", limits):
+        _plain_ticks(ax, axis, ends)
     if outlines:
         ax.legend(fontsize="small", loc="best")
     return ax
@@ -140,24 +160,50 @@ def _scaled(likelihood: Likelihood) -> Heights:
 
 
 def plot_likelihood(
-    L: Likelihood, ax: Any = None, *, k: Any = (FAIRLY_STRONG, STRONG), xlim: Any = None, ylim: Any = None
+    L: Likelihood,
+    ax: Any = None,
+    *,
+    k: Any = (FAIRLY_STRONG, STRONG),
+    of: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
 ) -> Any:
-    """L over its supremum with the 1/k sets, as in Royall's figure 5.1; contours for two parameters."""
-    heights, each = _scaled(L), k if isinstance(k, tuple | list) else [k]
+    """L over its supremum with the 1/k sets, as in Royall's figure 5.1; contours for two parameters.
+
+    With `of`, a function of the parameters, it is the profile likelihood of that function.
+    """
+    each = k if isinstance(k, tuple | list) else [k]
     factors = [require_between("k", as_value(factor, "k"), 1, None) for factor in each]
     outlines = {f"1/{factor:g} set": float(1 / factor) for factor in factors}
-    if len(heights.axes) == 2:
-        return _draw_surface(ax, heights, outlines, (xlim, ylim), "scaled likelihood")
-    (x,) = heights.axes
-    sets = [L.support_set(factor, of=x if len(L.parameters) > 1 else None) for factor in factors]
     lowest = 1 / (6 * max([as_value(STRONG), *factors]))
-    limits = heights.window(x, [lowest, "1/8", "1/2", "9/10"], xlim, "xlim")
-    runs, ax = grid(L.space.regions[x], limits, _CURVE_POINTS, sets), ax or new_axes()
-    _draw_curve(ax, runs, lambda run: heights.at(zip(run)))
+    if of is not None:
+        x, sets = of, [L.support_set(factor, of=of) for factor in factors]
+        limits, runs = profile(L, of, lowest, xlim)
+        ax = ax or new_axes()
+        for run in runs:
+            ax.plot(*zip(*run), color="C0", marker="o" if len(run) == 1 else None)
+    else:
+        heights = _scaled(L)
+        if len(heights.axes) == 2:
+            return _draw_surface(ax, heights, outlines, (xlim, ylim), "scaled likelihood")
+        (x,) = heights.axes
+        sets = [L.support_set(factor, of=x if len(L.parameters) > 1 else None) for factor in factors]
+        limits, ax = heights.window(x, [lowest, "1/8", "1/2", "9/10"], xlim, "xlim"), ax or new_axes()
+        _draw_curve(ax, grid(L.space.regions[x], limits, _CURVE_POINTS, sets), lambda run: heights.at(zip(run)))
+        _mark_best(ax, L, limits)
     for region, (name, level), colour in zip(sets, outlines.items(), itertools.cycle(_COLOURS)):
         _draw_set(ax, region, level, limits, name, colour)
-    ax.set(ylim=(0, 1), yticks=[0, 0.25, 0.5, 0.75, 1])
-    return _finish_line(ax, x, limits, "scaled likelihood")
+    ax.set(ylim=(0, 1.05), yticks=[0, 0.25, 0.5, 0.75, 1])
+    return _finish_line(ax, x, limits, "scaled likelihood" if of is None else "scaled profile likelihood")
+
+
+def _mark_best(ax: Any, L: Likelihood, limits: Limits) -> None:
+    """The best supported value, where a short try proves that there is just one."""
+    with suppress(Undecided), at_most(_BEST_SECONDS):
+        best = (L.mle() & in_view(limits)).pieces if len(L.parameters) == 1 else ()
+        if len(best) == 1 and best[0].is_point:
+            label = f"best supported: {best[0].low:.{_digits(limits)}g}"
+            ax.plot([float(best[0].low)], [1], "o", color="black", markersize=4, label=label)
 
 
 class _PointConsistency:
@@ -231,6 +277,11 @@ def plot_joint_set(joint_set: JointSet, ax: Any = None, *, xlim: Any = None, yli
     return ax
 
 
+def _weak_and_misleading(plan: Plan, sizes: list[Any], under: int) -> list[list[float]]:
+    """Adding 1 asks for absolute accuracy only, which spares the work on tiny tails."""
+    return [[float(1 + chance(n, under)) - 1 for n in sizes] for chance in (plan.weak, plan.misleading)]
+
+
 def plot_plan(plan: Plan, ax: Any = None, *, n_max: Any = None, alpha: Any = 0.05) -> Any:
     """W(n) and M(n) with the Neyman-Pearson rates, as in Royall's figure 5.2. `alpha=None` omits those."""
     last = max(5, plan.sample_size(0.05).holds_from * 3 // 2) if n_max is None else as_count(n_max, "n_max", 1)
@@ -239,19 +290,17 @@ def plot_plan(plan: Plan, ax: Any = None, *, n_max: Any = None, alpha: Any = 0.0
     sizes = sizes if plan.is_normal else sorted({math.ceil(n) for n in sizes})
     xs, ax = [*map(float, sizes)], ax or new_axes()
     marker = "." if len(sizes) <= 80 else None
-    for under in (1,) if plan.is_normal else (1, 2):
-        suffix, chances = (
-            "" if plan.is_normal else f" under H{under}",
-            [plan.chances(n, under) for n in sizes],
-        )
-        weak, misleading = ([float(each[i]) for each in chances] for i in (1, 2 if under == 1 else 0))
-        ax.plot(xs, weak, marker=marker, color=("C0", "C9")[under - 1], label=f"W, weak{suffix}")
-        ax.plot(xs, misleading, marker=marker, color=("C3", "C1")[under - 1], label=f"M, misleading{suffix}")
+    curves = _weak_and_misleading(plan, sizes, 1), _weak_and_misleading(plan, sizes, 2)
+    suffixes = [""] if curves[0] == curves[1] else [" under H1", " under H2"]
+    for (weak, misleading), suffix, colours in zip(curves, suffixes, (("C0", "C3"), ("C9", "C1"))):
+        ax.plot(xs, weak, marker=marker, color=colours[0], label=f"W, weak{suffix}")
+        ax.plot(xs, misleading, marker=marker, color=colours[1], label=f"M, misleading{suffix}")
     if size is not None and plan.best_test.is_quick(last):
-        rates = [plan.error_rates(n, size) for n in sizes]
-        for i, (letter, dash) in enumerate((("ALPHA", "dotted"), ("BETA", "dashed"))):
-            label = f"Neyman-Pearson {unicodedata.lookup(f'GREEK SMALL LETTER {letter}')}"
-            ax.plot(xs, [float(each[i]) for each in rates], color="0.35", linestyle=dash, linewidth=1, label=label)
+        rates = zip(*[map(float, plan.error_rates(n, size)) for n in sizes])
+        for ys, name, dash in zip(rates, ("alpha", "beta"), ("dotted", "dashed")):
+            ax.plot(xs, ys, color="0.35", linestyle=dash, linewidth=1, label=f"Neyman-Pearson {_letter(name)}")
+    elif size is not None:
+        ax.plot([], [], " ", label="Neyman-Pearson rates left out: too slow here")
     ax.set(xlabel="sample size n", ylabel="probability", xlim=(0, last), ylim=(0, 1.02))
     ax.locator_params(axis="x", integer=True)
     ax.legend(fontsize="small", frameon=False, title=f"k = {plan.k:g}")

@@ -1,4 +1,4 @@
-"""Random plans, checked against enumeration in fractions and against mpmath."""
+"""Random plans, checked against enumeration in fractions, mpmath and scipy."""
 
 import functools
 import itertools
@@ -7,6 +7,9 @@ from collections import defaultdict
 from fractions import Fraction
 
 import mpmath
+import numpy
+from scipy import special
+from scipy import stats as floats
 from sympy import Rational, Symbol, stats
 
 import exactlik as el
@@ -180,6 +183,78 @@ def one_normal_observation_matches_the_roots(rng):
         assert close(el.Plan(one, two, k).chances(1, truth).first, expected)
 
 
+def scan(first, second, truths, k, last):
+    """W and M under each hypothesis for n = 1 .. last, in floats, where log(L1/L2) = n * first + second * S.
+
+    `truths` give scipy's distribution of S from n.
+    """
+    n = numpy.arange(1, last + 1)
+    ends = [(side * math.log(k) - n * first) / second for side in (-1, 1)]
+    low, high = ends if second > 0 else ends[::-1]
+    found = []
+    for truth, is_first in zip(truths, (True, False)):
+        few, many = truth(n).cdf(low), truth(n).sf(high)
+        found.append((1 - few - many, few if is_first == (second > 0) else many))
+    return found
+
+
+def random_pair(rng):
+    """Two hypotheses, and the arguments of `scan` for them. Their ratio is never exactly k."""
+    a = Fraction(rng.randint(20, 700), 1009) / rng.choice([1, 1, 10])
+    b = a * Fraction(rng.randint(115, 140), 101)
+    a, b = (a, b) if rng.random() < 0.5 else (b, a)
+    p, q, m, family = float(a), float(b), rng.choice([1, 1, 3, 20]), rng.randrange(5)
+    if family == 0:
+        make, law = functools.partial(stats.Binomial, "x", m), lambda p, n: floats.binom(n * m, p)
+        logs = m * math.log((1 - p) / (1 - q)), math.log(p * (1 - q) / (q * (1 - p)))
+    elif family == 1:
+        make, law = lambda p: stats.Poisson("x", m * p), lambda p, n: floats.poisson(n * m * p)
+        logs = m * (q - p), math.log(p / q)
+    elif family == 2:
+        make, law = functools.partial(stats.NegativeBinomial, "x", m), lambda p, n: floats.nbinom(n * m, p)
+        logs = m * math.log(p / q), math.log((1 - p) / (1 - q))
+    elif family == 3:
+        make, law = functools.partial(stats.Gamma, "x", m), lambda p, n: floats.gamma(n * m, scale=p)
+        logs = m * math.log(q / p), 1 / q - 1 / p
+    else:
+        make, law = functools.partial(stats.Normal, "x", 1), lambda p, n: floats.chi2(n, scale=p * p)
+        logs = math.log(q / p), (1 / q**2 - 1 / p**2) / 2
+    return (make(Rational(a)), make(Rational(b))), (*logs, [functools.partial(law, each) for each in (p, q)])
+
+
+def large_sample_size_matches_scipy(rng):
+    """Large enough that whole blocks of n are settled at once."""
+    (hypotheses, setting), k = random_pair(rng), rng.choice([3, 8, 32])
+    weak, misleading = rng.choice([0.3, 0.1, 0.05, 0.001]), rng.choice([None, 0.01, 0.0005])
+    size = el.Plan(*hypotheses, k).sample_size(weak, misleading)
+    if size.holds_from > 20_000:
+        return large_sample_size_matches_scipy(rng)  # the scan would be long
+    chances = scan(*setting, k, 2 * size.holds_from + 50)
+    met = numpy.all([(w <= weak) & (m <= (misleading or 1)) for w, m in chances], axis=0)
+    failures = numpy.flatnonzero(~met) + 1
+    assert tuple(size) == (numpy.argmax(met) + 1, max(failures, default=0) + 1)
+
+
+def many_ratios_match_a_float_sum(rng):
+    """Large enough that the library rounds the ratios to a grid first."""
+    size, n = rng.choice([(3, rng.randint(130, 200)), (5, rng.randint(18, 22))])
+    weights = [rng.sample(range(200, 300), size) for _ in range(2)]
+    one, two = ([Fraction(w, sum(each)) for w in each] for each in weights)
+    counts = numpy.indices([n + 1] * (size - 1)).reshape(size - 1, -1).T
+    counts = counts[counts.sum(axis=1) <= n]
+    counts = numpy.column_stack([counts, n - counts.sum(axis=1)])
+    ways = special.gammaln(n + 1) - special.gammaln(counts + 1).sum(axis=1)
+    a, b = (ways + counts @ numpy.log([*map(float, masses)]) for masses in (one, two))
+    plan = el.Plan(variable(one), variable(two), 2)
+    weak = numpy.exp(a)[abs(a - b) < math.log(2)].sum()
+    assert Fraction(weak - 1e-3) < plan.weak(n) < Fraction(weak + 1e-3)  # a comparison starts from the grids
+    assert math.isclose(plan.weak(n), weak, rel_tol=1e-9)
+    order = numpy.argsort(a - b)
+    cutoff = (a - b)[order][numpy.searchsorted(numpy.exp(a)[order].cumsum(), 0.05)]
+    beta = numpy.exp(b)[a - b > cutoff - 1e-11].sum()
+    assert math.isclose(plan.error_rates(n).beta, beta, rel_tol=1e-9)
+
+
 def equivalence_follows_the_exponents(rng):
     theta = Symbol("theta")
     a, b, c, d = (rng.randint(0, 2) for _ in range(4))
@@ -196,5 +271,7 @@ CHECKS = [
     count_plan_matches_a_direct_sum,
     exponential_plan_matches_mpmath,
     one_normal_observation_matches_the_roots,
+    large_sample_size_matches_scipy,
+    many_ratios_match_a_float_sum,
     equivalence_follows_the_exponents,
 ]
