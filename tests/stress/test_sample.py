@@ -1,0 +1,15 @@
+"""The first few problems of every random check. `python -m tests.stress` runs them in bulk."""
+
+import pytest
+
+from .__main__ import attempt, checks
+
+PROBLEMS = 6
+CHECKS = checks()
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_no_answer_is_wrong_and_some_are_decided(name):
+    results = [attempt((name, CHECKS[name], number)) for number in range(PROBLEMS)]
+    assert not [report for _, _, report in results if report]
+    assert any(outcome == "right" for _, outcome, _ in results)
