@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import operator
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, TypeVar
 
 import sympy
@@ -21,11 +23,15 @@ QUIET_SECONDS = 2.0
 EVERY_POINT, NO_POINT = ~Region(), Region()
 
 
-def progress(items: Iterable[Item], task: str) -> Iterable[Item]:
-    """The items, with a bar on stderr once the loop has run for a while."""
-    from tqdm import tqdm
+def progress(items: Collection[Item], task: str) -> Iterator[Item]:
+    """The items, with a bar on stderr once the loop has run for a while. Short loops do not pay for one."""
+    left, loud_from = iter(items), time.monotonic() + QUIET_SECONDS
+    for done, item in enumerate(left, 1):
+        yield item
+        if time.monotonic() >= loud_from and done < len(items):
+            from tqdm import tqdm
 
-    return tqdm(items, desc=task, delay=QUIET_SECONDS, leave=False)
+            yield from tqdm(left, desc=task, initial=done, total=len(items), leave=False)
 
 
 def require_function(function: Any, name: str) -> Callback:
@@ -35,7 +41,21 @@ def require_function(function: Any, name: str) -> Callback:
 
 
 def ask(function: Callback, outcome: Outcome) -> Any:
-    return function(*outcome) if isinstance(outcome, tuple) else function(outcome)
+    arguments = outcome if isinstance(outcome, tuple) else (outcome,)
+    try:
+        return function(*arguments)
+    except TypeError:
+        require_arguments(function, "it", len(arguments))
+        raise
+
+
+def require_arguments(function: Callback, name: str, count: int) -> None:
+    try:
+        inspect.signature(function).bind(*range(count))
+    except ValueError:  # some built-in functions have no signature
+        pass
+    except TypeError:
+        raise InputError(f"{name} must take the outcome as {count} argument{'s' * (count != 1)}") from None
 
 
 def reader(function: Any, name: str, read: Callable[[Any], Item]) -> Callable[[Outcome], Item]:
@@ -62,11 +82,24 @@ def read_truth(answer: Any) -> bool:
 def read_number(answer: Any) -> Value:
     if type(answer).__name__ in ("bool", "bool_"):
         return ONE if answer else ZERO
-    return as_value(answer, "its value")
+    return _computed(answer, "its value")
 
 
-def read_region(answer: Any) -> Region:
-    """A `Region`, a sympy set, a set of points, or a closed (low, high)."""
+def _computed(number: Any, name: str) -> Value:
+    try:
+        return as_value(number, name)
+    except InputError as error:
+        if isinstance(number, float) and number == number:
+            raise InputError(f"{error}. Compute with Fraction, or return str() of each float") from None
+        raise
+
+
+def read_region(answer: Any, among_points: bool = False) -> Region:
+    """A `Region`, a sympy set, a set of points, or a closed (low, high). `among_points` is for a finite space."""
+    if among_points and isinstance(answer, list):
+        if len(answer) == 2:
+            raise InputError("a list of two could be an interval or two points; write (low, high) or {a, b}")
+        return Region.union(Piece(point, point) for point in map(read_number, answer))
     if isinstance(answer, JointSet):
         raise InputError("it returned a set in several parameters, where one in a single quantity is needed")
     if isinstance(answer, sympy.Set | set | frozenset | range):
@@ -75,7 +108,7 @@ def read_region(answer: Any) -> Region:
     elif not isinstance(answer, Region):
         if isinstance(answer, str | dict) or not hasattr(answer, "__iter__") or len(ends := [*answer]) != 2:
             raise InputError(f"it must return a Region or a closed (low, high), not {answer!r:.60}")
-        low, high = as_value(ends[0], "low"), as_value(ends[1], "high")
+        low, high = _computed(ends[0], "low"), _computed(ends[1], "high")
         if (order := compare(low, high)) > 0:
             raise InputError(f"low ({low}) is above high ({high}); write Region() for an empty set")
         answer = Region([Piece(low, high if order else low)])

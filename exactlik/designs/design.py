@@ -13,7 +13,7 @@ from ..model.likelihood import Likelihood
 from ..model.sets import JointSet
 from ..numbers import Label, Value, as_value, require_between
 from . import tables
-from .callbacks import Callback, Outcome, as_condition, as_event, read_number, read_region, reader
+from .callbacks import Callback, Outcome, as_condition, as_event, read_number, reader
 from .methods import rejection
 from .principles import USUAL_LEVELS, Checker
 from .ratios import SequentialRatio
@@ -193,7 +193,7 @@ class Design:
                 return point in found
             if len(point) > 1 and of is None:
                 raise InputError("it returned a set of numbers; say what they estimate, as in of=e - c")
-            return truth in read_region(found)
+            return truth in self.sampling.read_set(found)
 
         covered = reader(rule, "rule", covers)
         return self.sampling.chance(covered, point, as_condition(given)).named(COVERAGE, point)
@@ -214,7 +214,8 @@ class Design:
         >>> Design.binomial(2).worst_coverage(lambda x, y: (x / 4, (x + 2) / 4))
         9/16 (0.5625) as theta -> 0.25 from below or as theta -> 0.75 from above
         """
-        region, misses = self.sampling.region(over), reader(rule, "rule", lambda found: ~read_region(found))
+        region = self.sampling.region(over)
+        misses = reader(rule, "rule", lambda found: ~self.sampling.read_set(found))
         peak = self.sampling.region_peak(misses, region, as_condition(given))
         searched = self.sampling.space if over is None else region
         return Worst(1 - peak.named(WORST_MISS), peak, WORST_COVERAGE, searched)
@@ -257,7 +258,8 @@ class Design:
         """A verdict on each principle of section 2 (LP, FFP, HTP, WSEP, SSEP, CFP), for this design.
 
         method(outcome) returns a model with `consistency(A)`, a function of a hypothesis A, or a
-        formula for the consistency of theta. HTP needs `hypotheses`, CFP an ancillary `statistic`.
+        formula for the consistency of theta; or a p-value, if there is one hypothesis.
+        HTP needs `hypotheses`, and CFP an ancillary `statistic`.
         credible(model, alpha) confines WSEP to those sets. `thetas` are tried where a method is opaque.
         `versus` is a second design and method, for LP.
 
@@ -265,9 +267,11 @@ class Design:
         >>> design.check(lambda x: design.likelihood(x).glr, "FFP", levels=0.05)
         FFP fails: at theta = 0 and alpha = 0.05 the truth is rejected with chance 1.
         """
-        if versus is not None and not (isinstance(versus, tuple) and isinstance(versus[0], Design)):
+        if versus is not None and not (
+            isinstance(versus, tuple) and len(versus) == 2 and isinstance(versus[0], Design)
+        ):
             raise InputError("versus must be a pair: another Design, and the method as a function of its outcome")
-        other = None if versus is None else (versus[0].sampling, versus[-1])
+        other = None if versus is None else (versus[0].sampling, versus[1])
         checker = Checker(self.sampling, method, hypotheses, levels, statistic, credible, thetas, other)
         return checker.audit(principles)
 

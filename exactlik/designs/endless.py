@@ -10,11 +10,11 @@ from flint import arb, fmpq
 from sympy import Symbol
 
 from ..errors import InputError, Undecided
-from ..numbers import ONE, Region, Value, working
+from ..numbers import Region, Value, working
 from ..numbers.balls import UNKNOWN, mpf_bounds
 from ..numbers.precision import bits
 from .callbacks import EVERY_POINT, Outcome, progress
-from .lattice import Walk
+from .lattice import MAX_TRIALS, Walk
 from .mixtures import Counts, mixture, weigh
 from .peaks import candidates
 from .sampling import Limits
@@ -107,8 +107,8 @@ class _Truncation(Value):
 class EndlessMean(_Truncation):
     """The expectation of a score, counting 0 for a path that never stops.
 
-    The score lies within `limits`, which hold 0. Or it is the number of trials, and `runs` says how
-    many successes in a row, or failures in a row, are sure to end them.
+    The score lies within `limits`, which hold 0. Or it is the number of trials, and `wait` bounds
+    the expected number still to come from any point.
     """
 
     def __init__(
@@ -117,11 +117,11 @@ class EndlessMean(_Truncation):
         score: Callable[[Outcome], Value],
         chance: Value,
         limits: Limits,
-        runs: tuple[int, int] | None = None,
+        wait: Value | None = None,
     ) -> None:
         if chance.free_symbols:
             raise Undecided("a design with no maximum has no polynomial in theta; give max_trials or a number")
-        self.parts, self.limits, self.runs = (chance,), limits, runs
+        self.parts, self.limits, self.wait = (chance,), limits, wait
 
         def checked(counts: Counts) -> Value:
             found = score(counts)
@@ -130,28 +130,26 @@ class EndlessMean(_Truncation):
             return found
 
         super().__init__(walk, checked, 64)
-        if limits is None and runs is None and self.rational() is None:
+        if limits is None and wait is None and self.rational() is None:
             raise Undecided(
                 "the design has no maximum, so nothing limits what its long paths add to the expectation; "
                 "give max_trials, or a bound on the size of f"
             )
 
     def _is_hopeless(self, gap: arb, gap_before: arb) -> bool:
-        return self.limits is None and self.runs is None and self.trials >= MAX_SEARCHED_TRIALS
+        if self.limits is None and self.wait is None:
+            return self.trials >= MAX_SEARCHED_TRIALS
+        return self.trials > MAX_TRIALS and gap > gap_before * 0.99
 
     def _rest(self) -> Value:
         return mixture(self.going, *self.parts)
 
     def _bracket(self) -> tuple[arb, arb]:
-        (chance,) = self.parts
         found, rest = weigh(self.weights, self.answers, self.parts).ball(), self._rest().ball()
         if rest.is_zero():
             return found, found
-        if self.runs is not None:
-            # Each block of trials ends it with at least the chance of the run, so the wait is at most geometric.
-            sides = zip(self.runs, (chance, ONE - chance))
-            waits = [(run / side**run).ball() for run, side in sides if side.sign() > 0]
-            return found, found + rest * arb(0).union(self.trials + min(wait.upper() for wait in waits))
+        if self.wait is not None:
+            return found, found + rest * arb(0).union(self.trials + self.wait.ball())
         if self.limits is None:
             return found, arb(0, arb.pos_inf())
         return found, found + rest * self.limits[0].ball().union(self.limits[1].ball())

@@ -5,12 +5,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable, Mapping
 
+from flint import fmpq_poly
 from sympy import Symbol
 
 from ..calculus.algebra import evaluate
 from ..calculus.boxes import point_between
 from ..calculus.confinement import confined
 from ..calculus.nodes import UNIT, Node, Undefined, combine
+from ..calculus.polynomials import as_ratio, real_roots, strictly_between
 from ..calculus.summits import Best, Summit
 from ..calculus.supremum import summit
 from ..errors import InputError, Undecided
@@ -20,10 +22,12 @@ from ..numbers.arithmetic import is_exactly
 from ..spaces.primitives import level_region, maximisers, supremum_over
 from ..spaces.space import Hypothesis, Space
 from .callbacks import EVERY_POINT, NO_POINT, Outcome
-from .sampling import Event, Sampling
+from .mixtures import in_bernstein, mixture
+from .sampling import Event, Sampling, refuse_condition
 from .sweep import stretches
-from .worst import Located, Peak, Place, Point, distinct, rivals
+from .worst import Located, Peak, Place, Point, highest
 
+MAX_EXPANDED_DEGREE = 400
 SUPREMUM = Label("S", "S", "The supremum of the sum of the outcomes' chances")
 
 
@@ -58,33 +62,56 @@ class FormulaTable(Table):
     def event_peak(self, event: Event, over: Hypothesis, given: Event | None = None) -> Peak:
         if len(self.parameters) == 1:
             return self.region_peak(lambda o: EVERY_POINT if event(o) else NO_POINT, self.region(over), given)
-        kept = [outcome for outcome in self.outcomes if given is None or given(outcome)]
-        return general_peak(self.space, self.formula_of(filter(event, kept)) / self.formula_of(kept), over)
+        refuse_condition(given)
+        return general_peak(self.space, self.formula_of(filter(event, self.outcomes)), over)
 
     def region_peak(self, region_of: Callable[[Outcome], Region], over: Region, given: Event | None) -> Peak:
-        regions = {outcome: region_of(outcome) for outcome in self.outcomes if given is None or given(outcome)}
-        (x,), whole, found = self.parameters, self.formula_of(regions), []
+        regions = {outcome: region_of(outcome) for outcome in self.outcomes_given(given)}
+        (x,), whole, chances = self.parameters, self.formula_of(regions), []
         inside: dict[Outcome, None] = {}
         with working():
             for piece, entering, leaving in stretches(regions, over & level_region(self.space, whole, ZERO, True)):
                 inside = {o: None for o in [*inside, *entering] if o not in leaving}
-                chance = UNIT if len(inside) == len(regions) else self.formula_of(inside) / whole
-                found.append((piece, summit(chance, confined(chance, {x: piece}))))
-            best = Best([each for _, each in found])
-        return Located(best.value, SUPREMUM, functools.partial(_places_on_line, x, found))
+                chances.append((piece, UNIT if len(inside) == len(regions) else self.formula_of(inside) / whole))
+            return highest([each for piece, chance in chances for each in _candidates(x, piece, chance)])
 
 
-def _places_on_line(x: Symbol, found: list[tuple[Piece, Summit]]) -> list[Place]:
-    places = []
-    with working():
-        for index in rivals([each.value for _, each in found]):
-            piece, each = found[index]
-            for place, is_limit in each.places():
-                point = _inside(place.get(x, piece))
-                side = 0 if piece.holds(point) else 1 if point == piece.low else -1
-                jump = is_limit and piece.holds(point) and not piece.is_point
-                places.append(Place({x: point}, not (side or jump), side))
-    return distinct(places)
+def _candidates(x: Symbol, piece: Piece, chance: Node) -> list[tuple[Value, Place]]:
+    """The places in a stretch where the supremum may lie. They are not compared, since ends often tie."""
+    if piece.is_point:
+        return [(chance_at(chance, {x: piece.low}), Place({x: piece.low}))]
+    if (polynomial := _polynomial_on(piece, chance)) is not None:
+        return _polynomial_candidates(x, piece, polynomial)
+    found = []
+    for spot in _spots(summit(chance, confined(chance, {x: piece}))):
+        for place, is_limit in spot.places():
+            point = _inside(place.get(x, piece))
+            side = 0 if piece.holds(point) else 1 if point == piece.low else -1
+            jump = is_limit and piece.holds(point)
+            found.append((spot.value, Place({x: point}, not (side or jump), side)))
+    return found
+
+
+def _spots(found: Summit) -> list[Summit]:
+    """Summits with no choice left inside them, of which the highest is the one given."""
+    return [spot for each in found.summits for spot in _spots(each)] if isinstance(found, Best) else [found]
+
+
+def _polynomial_on(piece: Piece, chance: Node) -> fmpq_poly | None:
+    bounded = not (piece.low.is_infinite() or piece.high.is_infinite())
+    ratio = as_ratio(chance, MAX_EXPANDED_DEGREE) if bounded else None
+    return ratio[0] / ratio[1][0] if ratio is not None and ratio[1].degree() == 0 else None
+
+
+def _polynomial_candidates(x: Symbol, piece: Piece, chance: fmpq_poly) -> list[tuple[Value, Place]]:
+    """The turning points and ends. A `Mixture` can prove a tie with alpha at an irrational end."""
+    if chance.degree() < 1:
+        spots = [(_inside(piece), 0)]
+    else:
+        turns = strictly_between(real_roots(chance.derivative()), piece.low, piece.high)
+        spots = [*[(turn, 0) for turn in turns], (piece.low, 1), (piece.high, -1)]
+    terms = in_bernstein(chance, max(chance.degree(), 0))
+    return [(mixture(terms, point), Place({x: point}, side == 0, side)) for point, side in spots]
 
 
 def _inside(piece: Piece) -> Value:

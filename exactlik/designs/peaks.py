@@ -75,7 +75,8 @@ class _Search:
     def height(self, odds: fmpz_poly, balls: arb_poly, point: Value) -> arb:
         """A(r) / B(r) at a point, or its limit there."""
         if point is not ONE and not (chance := point.ball()).is_zero() and (rest := (ONE - point).ball()) != 0:
-            return balls(chance / rest) / self.whole_balls(chance / rest)
+            whole = self.scale / rest**self.degree if self.flat_whole else self.whole_balls(chance / rest)
+            return balls(chance / rest) / whole
         if point.ball().is_zero() or point.ball() == 1:
             k = self.whole.degree() if point.ball() == 1 else _lowest_power(self.whole)
             return arb(odds[k]) / self.whole[k]
@@ -93,13 +94,13 @@ class _Search:
         return (variance * width * width / 8).exp()
 
     def run(self) -> Iterator[tuple[Value, Place]]:
-        heights, floor, last = [], arb(0), None
+        heights: list[list[arb]] = []
+        floor, last, reached = arb(0), None, None
         for piece, odds, _ in self.polynomials("bounding each stretch"):
             if odds is not last:
-                last, balls = odds, arb_poly(odds)
-            ends = [
-                self.height(odds, balls, end) for end in ([piece.low] if piece.is_point else [piece.low, piece.high])
-            ]
+                last, balls, reached = odds, arb_poly(odds), None
+            start = heights[-1][-1] if piece.low is reached else self.height(odds, balls, piece.low)
+            ends, reached = [start] if piece.is_point else [start, self.height(odds, balls, piece.high)], piece.high
             heights.append(ends)
             floor = max(floor, *[end.lower() for end in ends if end.is_finite()], arb(0))
         for (piece, odds, terms), ends in zip(self.polynomials("searching the stretches"), heights):
@@ -190,7 +191,7 @@ def _roots_between(polynomial: fmpq_poly, low: fmpq, high: fmpq) -> Iterator[Val
     spend()
     on_unit = polynomial(fmpq_poly([low, high - low])).numer()
     changes = _sign_changes(fmpz_poly(on_unit.coeffs()[::-1])(fmpz_poly([1, 1])))
-    if changes == 1 and polynomial(high) != 0:
+    if changes == 1 and polynomial(low) * polynomial(high) != 0:
         yield _root(polynomial, low, high)
     elif changes:
         middle = (low + high) / 2

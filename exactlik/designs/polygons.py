@@ -25,12 +25,13 @@ from .callbacks import EVERY_POINT
 from .mixtures import Terms, in_all_powers, in_bernstein
 from .peaks import candidates
 from .sampling import Sampling
-from .worst import Peak, Place, highest
+from .worst import Peak, Place, Point, highest
 
 Corner = tuple[fmpq, fmpq]
 Line = tuple[fmpq, fmpq, fmpq]  # (a, b, k) keeps the points with a*c + b*e + k >= 0
 Span = tuple[fmpq, fmpq]
 
+MAX_RELATIONS = 8
 MAX_DEPTH = 14
 MAX_BOXES = 4000
 _T = sympy.Dummy("t")
@@ -40,27 +41,45 @@ _HALVES = (fmpq(0), fmpq(9, 16)), (fmpq(7, 16), fmpq(1))  # they overlap, so no 
 
 
 def peak_on_edges(sampling: Sampling, terms: Terms, over: Hypothesis) -> Peak | None:
-    """The supremum, if the hypothesis is a convex polygon and it is proved to lie on an edge."""
+    """The supremum, if the hypothesis is a union of convex polygons and it is proved to lie on an edge."""
     with working():
-        if (lines := _lines(sampling, over.condition)) is None:
+        conditions = [part for part in _convex_parts(over.condition) if part is not sympy.false]
+        polygons = [lines for part in conditions if (lines := _lines(sampling, part)) is not None]
+        if len(polygons) < len(conditions):
             return None
-        corners = functools.reduce(_clipped, lines, _SQUARE)
-        centre = [Exact(sum(axis) / len(corners)) for axis in zip(*corners)]
-        if not corners or not sampling.allowed(over, [dict(zip(sampling.parameters, centre))]):
-            return highest([])
-        chance = in_all_powers(terms)
-        edges = [*zip(corners, [*corners[1:], corners[0]])][: len(corners) if len(corners) > 2 else 1]
-        degree = max(map(sum, terms), default=0)
-        found = [each for start, end in edges for each in _along(chance, degree, start, end, sampling, over)]
-        if len(corners) <= 2:
-            return highest(found)
-        if chance.is_constant():
-            return highest([(found[0][0], Place(dict(zip(sampling.parameters, centre))))])
-        if 0 in chance.degrees() and over.condition.has(sympy.Gt, sympy.Lt):
-            return None  # a ridge may then reach inside a value that an open edge only approaches
+        chance, degree = in_all_powers(terms), max(map(sum, terms), default=0)
+        found: list[tuple[Value, Place]] = []
+        insides = []
+        for part, lines in zip(map(Hypothesis, conditions), polygons):
+            corners = functools.reduce(_clipped, lines, _SQUARE)
+            centre: Point = {x: Exact(sum(axis) / len(axis)) for x, axis in zip(sampling.parameters, zip(*corners))}
+            if not corners or not sampling.allowed(part, [centre]):
+                continue
+            if chance.is_constant():
+                return highest([(Exact(chance[0, 0]), Place(centre))])
+            insides += [lines] * (len(corners) > 2)
+            for start, end in [*zip(corners, [*corners[1:], corners[0]])][: len(corners) if len(corners) > 2 else 1]:
+                for value, place in _along(chance, degree, start, end, sampling, part):
+                    if not place.attained and 0 in chance.degrees():  # the same value runs across the polygon
+                        point = _across(place.point, lines, chance.degrees().index(0))
+                        place = Place(point) if sampling.allowed(part, [point]) else place
+                    found.append((value, place))
         peak = highest(found)
         floor = dyadic(peak.ball().lower())
-        return peak if (peak.ball().contains(1) and peak == ONE) or _is_lower_inside(chance, lines, floor) else None
+        certain = peak.ball().contains(1) and peak == ONE
+        return peak if certain or all(_is_lower_inside(chance, lines, floor) for lines in insides) else None
+
+
+def _convex_parts(condition: Any) -> tuple[Any, ...]:
+    """Conditions whose union is this one, with != and absolute values spelled out."""
+    if len(condition.atoms(sympy.Rel, sympy.Abs)) > MAX_RELATIONS:
+        return (condition,)
+    for absolute in condition.atoms(sympy.Abs):
+        (inner,) = absolute.args
+        sides = [(sign * inner >= 0) & condition.xreplace({absolute: sign * inner}) for sign in (1, -1)]
+        return tuple(part for side in sides for part in _convex_parts(side))
+    spelled = sympy.to_nnf(condition).replace(sympy.Ne, lambda a, b: (a < b) | (a > b))
+    return sympy.Or.make_args(sympy.to_dnf(spelled))
 
 
 def _lines(sampling: Sampling, condition: Any) -> list[Line] | None:
@@ -107,6 +126,17 @@ def _along(
         share = place.point[_T]
         sample = share if share in (ZERO, ONE) else point_between(ZERO, ONE)  # an edge is all in, or all out
         yield value, Place(point_at(share), bool(sampling.allowed(over, [point_at(sample)])))
+
+
+def _across(point: Point, lines: list[Line], axis: int) -> Point:
+    """The middle of the polygon's chord that runs through a point along one axis."""
+    x, other = [*point][axis], [*point.values()][1 - axis]
+    lows: list[Value] = [ZERO]
+    highs: list[Value] = [ONE]
+    for line in lines:
+        if line[axis]:
+            (lows if line[axis] > 0 else highs).append((other * line[1 - axis] + line[2]) / -line[axis])
+    return point | {x: (max(lows) + min(highs)) / 2}
 
 
 @functools.lru_cache(maxsize=16)

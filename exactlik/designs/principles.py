@@ -15,7 +15,7 @@ from ..numbers import ONE, Exact, Region, Value, as_probability, budget, maximum
 from ..numbers.balls import dyadic
 from ..numbers.formatting import decimal, expression_text, format_value
 from ..spaces.space import WHOLE_SPACE
-from .callbacks import Callback, Outcome, read_region, reader, require_function
+from .callbacks import Callback, Outcome, reader, require_function
 from .error_rates import EVERY_OUTCOME, Finding, Slice, at_points, from_peak, markov_bound, on_line
 from .methods import Inference, inferences, only
 from .proportional import proportional_pairs
@@ -42,8 +42,8 @@ class Checker:
         thetas: Any,
         versus: tuple[Sampling, Callback] | None,
     ) -> None:
-        self.sampling, self.inference = sampling, inferences(sampling, method)
         self.hypotheses = [(A, sampling.hypothesis(A)) for A in _listed(hypotheses)]
+        self.sampling, self.inference = sampling, inferences(sampling, method, len(self.hypotheses) == 1)
         self.levels = [as_probability(alpha, "each level", "[]") for alpha in _listed(levels)]
         if not self.levels or any(alpha.free_symbols for alpha in self.levels):
             raise InputError("levels must hold at least one number, and no symbols")
@@ -60,6 +60,8 @@ class Checker:
     def audit(self, principles: Any) -> Audit:
         lacking = {"HTP": "hypotheses"} if not self.hypotheses else {}
         lacking |= {"CFP": "an ancillary statistic"} if self.statistic is None else {}
+        if self.gives_p_values:
+            lacking |= dict.fromkeys(("FFP", "WSEP", "SSEP", "CFP"), "more than a p-value for one hypothesis")
         names = [p for p in PRINCIPLES if p not in lacking] if principles is None else _listed(principles)
         for name in names or [None]:
             if name not in PRINCIPLES:
@@ -72,7 +74,7 @@ class Checker:
         try:
             return getattr(self, principle.lower())()
         except Undecided as error:
-            return Verdict(principle, "undecided", str(error).rstrip("."))
+            return Verdict(principle, "undecided", str(error).partition(" estimate()")[0].rstrip("."))
 
     def _conclude(self, principle: str, error: str, cases: Iterable[Case], scope: str = "") -> Verdict:
         """The first counterexample; otherwise a proof, or a plain statement of what was tried."""
@@ -98,6 +100,10 @@ class Checker:
     @property
     def real_levels(self) -> list[Value]:
         return [alpha for alpha in self.levels if alpha < ONE]  # no chance exceeds 1
+
+    @functools.cached_property
+    def gives_p_values(self) -> bool:
+        return any(self.inference(outcome).p_value is not None for outcome in self.sampling.some_outcomes()[:1])
 
     def is_transparent(self) -> bool:
         return all(self.inference(outcome).curve is not None for outcome in self.sampling.some_outcomes())
@@ -176,7 +182,7 @@ class Checker:
         """The coverage of the credible sets given. A fault counts only if the sets are credible."""
         credible, whole = self.credible, self.sampling.region(None)
         assert credible is not None
-        outside = functools.cache(lambda o: whole - read_region(credible(self.inference(o).found, alpha)))
+        outside = functools.cache(lambda o: whole - self.sampling.read_set(credible(self.inference(o).found, alpha)))
         found = on_line(self.sampling, outside, alpha)
         if found.point is not None:
             (truth,) = found.point.values()
@@ -217,12 +223,12 @@ class Checker:
         if self.versus is not None:
             if self.versus[0].space.regions != self.sampling.space.regions:
                 raise InputError("LP compares designs with the same parameters and the same space")
-            experiments.append((self.versus[0], inferences(*self.versus)))
+            experiments.append((self.versus[0], inferences(*self.versus, len(self.hypotheses) == 1)))
         results = [(each, inference, o) for each, inference in experiments for o in each.some_outcomes()]
         likelihoods = [each.likelihood(outcome) for each, _, outcome in results]
         probes = self.sampling.grid(3)
         pairs = list(proportional_pairs(likelihoods, probes))
-        questions = [A for A, _ in self.hypotheses] + [only(point) for point in self.points]
+        questions = [A for A, _ in self.hypotheses] + [only(point) for point in self.points if not self.gives_p_values]
         for pair in pairs:
             (_, first, x), (_, second, y) = (results[index] for index in pair)
             for A in questions:
@@ -235,7 +241,9 @@ class Checker:
         if not pairs:
             hint = "" if self.versus else "; compare with another design through versus="
             return Verdict("LP", "proved", f"no two outcomes have proportional likelihoods{hint}")
-        agree = f"all {len(pairs)} pairs of outcomes with proportional likelihoods agree on"
+        agree = "outcomes with proportional likelihoods agree on"
+        if self.gives_p_values:
+            return Verdict("LP", "proved", f"{agree} the hypothesis given")
         if self.finite or self.hypotheses:
             points = "every point" if self.finite else f"{len(self.points)} values of theta"
             return Verdict("LP", "proved", f"{agree} {'each hypothesis given and ' * bool(self.hypotheses)}{points}")

@@ -16,6 +16,7 @@ from .trials import Bernoulli, up_to
 
 MISLEADING = Label("M", "M", "The chance, where theta = {0}, that the likelihood ratio for {1} ever reaches k = {2}")
 BOUND = Label("1/k", "1/k", "Royall's universal bound on the chance of misleading evidence")
+ODDS = Label("r", "r", "The chance of ever gaining one step, as in the gambler's ruin")
 _SCALE = 1 << 64
 
 
@@ -65,11 +66,16 @@ class SequentialRatio(Bernoulli):
         stop = functools.partial(_is_outside, lower, upper)
         description = f"Bernoulli trials stopped when the likelihood ratio leaves ({low:.6g}, {high:.6g})"
         super().__init__(stop, max_trials, theta, description + up_to(max_trials))
-        # A run that moves the logarithm across the whole band ends the trials from anywhere in it.
-        width = upper.steps[2] - lower.steps[2] + 4
-        if min(map(abs, upper.steps[:2])) > 2:
-            successes, failures = (width // (abs(step) - 2) + 1 for step in upper.steps[:2])
-            self.stopping_runs = successes, failures
+        self.steps, self.band = (log(upper.up), log(upper.down)), log(high / low)
+
+    def longest_wait(self, chance: Value) -> Value:
+        """The log ratio S stays in a range of width B, overshoot included. Let m be the mean square of a step.
+
+        If the drift is at least m / 2B in size, Wald's identity bounds the wait by 2 B**2 / m.
+        Otherwise the square of S, measured from the middle, gains at least m / 2 a trial, which gives less.
+        """
+        up, down = self.steps
+        return 2 * (self.band + abs(up - down)) ** 2 / (chance * up**2 + (1 - chance) * down**2)
 
 
 class _EverReached(Value):
@@ -136,7 +142,7 @@ def optional_stopping(truth: Any, rival: Any, k: Any = 8, max_trials: Any = None
         trials = Bernoulli(threshold.reached, max_trials, None, "")
         chance = trials.chance(lambda counts: threshold.reached(*counts), {trials.theta: low})
     elif low + high == 1:  # the steps are equal, so this is the gambler's ruin
-        chance = (low / high) ** first_true(lambda lead: threshold.reached(lead, 0), 1, None)
+        chance = (low / high).named(ODDS) ** first_true(lambda lead: threshold.reached(lead, 0), 1, None)
     else:
         chance = _EverReached(low, high, level)
     return Misleading(chance.named(MISLEADING, p0, p1, level), (1 / level).named(BOUND))

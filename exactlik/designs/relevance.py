@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..numbers import ZERO, Label, Region, Value, as_probability, working
 from ..spaces.primitives import level_region
-from .callbacks import as_event, read_region, reader
+from .callbacks import as_event, reader
 from .sampling import Event, Sampling
 from .worst import Worst
 
@@ -42,7 +42,7 @@ class Bias(NamedTuple):
 def negative_bias(sampling: Sampling, rule: Any, subset: Any, alpha: Any, over: Any) -> Bias:
     confidence, within = 1 - as_probability(alpha, "alpha"), functools.cache(as_event(subset, "subset"))
     searched = sampling.region(sampling.interior if over is None else over)
-    peak = sampling.region_peak(reader(rule, "rule", read_region), searched, within)
+    peak = sampling.region_peak(reader(rule, "rule", sampling.read_set), searched, within)
     impossible = _impossible(sampling, within, searched)
     coverage = Worst(peak, peak, BEST_COVERAGE, searched)
     return Bias(not impossible and coverage < confidence, coverage, confidence, impossible)

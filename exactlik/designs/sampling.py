@@ -16,7 +16,7 @@ from ..numbers import ONE, ZERO, Exact, Label, Piece, Region, Value, working
 from ..numbers.comparison import order_if_known
 from ..spaces.primitives import level_region
 from ..spaces.space import Hypothesis, Space
-from .callbacks import Outcome, progress
+from .callbacks import Outcome, progress, read_region
 from .worst import Peak, Point
 
 Event = Callable[[Outcome], bool]
@@ -82,6 +82,15 @@ class Sampling:
     def each_outcome(self) -> Iterable[Outcome]:
         return progress(self.outcomes, "asking about each outcome")
 
+    def outcomes_given(self, given: Event | None) -> list[Outcome]:
+        if not (kept := self.outcomes if given is None else [*filter(given, self.each_outcome())]):
+            raise InputError("the condition holds at no outcome")
+        return kept
+
+    def read_set(self, answer: Any) -> Region:
+        """What a rule returned, as a set of values of one parameter."""
+        return read_region(answer, self.space.size is not None)
+
     @property
     def parameters(self) -> tuple[Symbol, ...]:
         return self.space.parameters
@@ -139,6 +148,12 @@ class Sampling:
                 and (self.space.size is not None or self.space.holds(point))
                 and evaluate(indicator, point).sign() > 0
             ]
+
+
+def refuse_condition(given: Event | None) -> None:
+    """Where the condition's chance is 0, a ratio in several parameters has a different limit along each path."""
+    if given is not None:
+        raise Undecided("a conditional worst case is proved only for one parameter; use chance(event, at, given)")
 
 
 def _spread(piece: Piece, count: int) -> list[Value]:

@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Var, branch, combine
 from ..calculus.writing import expression_of
-from ..errors import InputError
+from ..errors import InputError, Undecided
 from ..model.likelihood import Likelihood
 from ..numbers import ONE, ZERO, Piece, Region, Value, as_probability, as_value, total
 from ..numbers.arithmetic import is_exactly
@@ -61,7 +61,8 @@ class FiniteTable(Table):
 
     def _peak(self, holds: Callable[[Outcome, Point], bool], points: list[Point], given: Event | None) -> Peak:
         if given is not None:
-            points = [point for point in points if self.chance(given, point).sign() > 0]
+            kept = set(self.outcomes_given(given))
+            points = [point for point in points if not kept.isdisjoint(self.row(point))]
         events = ((functools.partial(_at_point, holds, point), point) for point in progress(points, "each row"))
         return highest([(self.chance(event, point, given), Place(point)) for event, point in events])
 
@@ -160,8 +161,9 @@ def from_formulas(chances: Any, space: Any) -> Sampling:
     formulas = {}
     for outcome, formula in given:
         name = f"the chance of {outcome!r}"
+        node = constant_on(read).read(formula, name)
         try:
-            formulas[outcome] = Likelihood._of(constant_on(read).read(formula, name), read).node
+            formulas[outcome] = Likelihood._of(node, read).node
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
     table = _tabulate(read, formulas)
@@ -173,11 +175,14 @@ def from_formulas(chances: Any, space: Any) -> Sampling:
 def _check_sum(table: Sampling, whole: Node) -> None:
     if sympy.cancel(expression_of(whole)) == 1:
         return
-    for point in table.grid(3):
-        if (found := chance_at(whole, point)) != ONE:
-            raise InputError(f"the chances at {Place(point)} add up to {found}, not to 1")
-    if supremum_over(table.space, (whole - 1) ** 2, WHOLE_SPACE).sign() != 0:
-        raise InputError("the chances do not add up to 1 throughout the space")
+    try:
+        for point in table.grid(3):
+            if (found := chance_at(whole, point)) != ONE:
+                raise InputError(f"the chances at {Place(point)} add up to {found}, not to 1")
+        if supremum_over(table.space, (whole - 1) ** 2, WHOLE_SPACE).sign() != 0:
+            raise InputError("the chances do not add up to 1 throughout the space")
+    except Undecided:
+        raise Undecided("cannot prove that the chances add up to 1; write one as 1 minus the others") from None
 
 
 def _tabulate(space: Space, formulas: dict[Outcome, Node]) -> Sampling:

@@ -12,10 +12,10 @@ from sympy import Symbol
 
 from ..errors import InputError, Undecided
 from ..model.likelihood import Likelihood
-from ..numbers import INFINITY, ONE, ZERO, Exact, Piece, Region, Value, as_count
+from ..numbers import INFINITY, ONE, ZERO, Exact, Label, Piece, Region, Value, as_count
 from ..numbers.comparison import order_if_known
 from ..spaces.space import Hypothesis, Space
-from .callbacks import EVERY_POINT, NO_POINT, Callback, Outcome, require_function
+from .callbacks import EVERY_POINT, NO_POINT, Callback, Outcome, progress, require_arguments, require_function
 from .endless import EndlessMean, EndlessPeak
 from .lattice import MAX_TRIALS, Walk, never
 from .mixtures import Counts, Terms, weigh
@@ -23,6 +23,7 @@ from .peaks import candidates
 from .sampling import CHANCES, Event, Limits, Sampling
 from .worst import Peak, Point, highest
 
+CHANCE = Label("theta", r"\theta", "The chance of success")
 _EARLY_OUTCOMES = 100
 _SHORT_TRIALS = 300
 
@@ -42,7 +43,7 @@ class Trials(Sampling):
         return self.weights.get(counts)
 
     def likelihood(self, given: Outcome) -> Likelihood:
-        if not isinstance(given, tuple) or len(given) != 2 * len(self.parameters):
+        if not isinstance(given, tuple | list) or len(given) != 2 * len(self.parameters):
             raise InputError(f"an outcome gives the successes and failures of each arm, not {given!r:.60}")
         counts = tuple(as_count(count, "a count") for count in given)
         if (weight := self.weight_of(counts)) is None:
@@ -63,13 +64,13 @@ class Bernoulli(Trials):
 
     interior = sympy.Interval.open(0, 1)
     known_monotone: bool | None = None
-    stopping_runs: tuple[int, int] | None = None  # so many successes, or failures, in a row always end it
 
     def __init__(self, stop: Callback, max_trials: Any, theta: Symbol | None, description: str) -> None:
         self.max_trials = None if max_trials is None else read_trials(max_trials, "max_trials")
         self.theta = Symbol("theta") if theta is None else theta
         self.space, self.description = Space({self.theta: (ZERO, ONE)}), description
-        self.walk = Walk(require_function(stop, "stop"), self.max_trials)
+        require_arguments(require_function(stop, "stop"), "stop", 2)
+        self.walk = Walk(stop, self.max_trials)
 
     @property
     def is_finite(self) -> bool:
@@ -112,9 +113,13 @@ class Bernoulli(Trials):
         return EndlessMean(self.walk, score, point[self.theta], limits)
 
     def mean_size(self, point: Point) -> Value:
-        if self.is_finite or self.stopping_runs is None:
+        if self.is_finite or (wait := self.longest_wait(point[self.theta])) is None:
             return super().mean_size(point)
-        return EndlessMean(self.walk, _size, point[self.theta], None, self.stopping_runs)
+        return EndlessMean(self.walk, _size, point[self.theta], None, wait)
+
+    def longest_wait(self, chance: Value) -> Value | None:
+        """A bound on the expected number of further trials from any point, where the rule is known to have one."""
+        return None
 
     def event_peak(self, event: Event, over: Hypothesis, given: Event | None = None) -> Peak:
         return self.region_peak(lambda o: EVERY_POINT if event(o) else NO_POINT, self.region(over), given)
@@ -122,12 +127,11 @@ class Bernoulli(Trials):
     def region_peak(self, region_of: Callable[[Outcome], Region], over: Region, given: Event | None) -> Peak:
         if given is None and not self.is_finite:
             return EndlessPeak(self.walk, region_of, self.theta, over)
-        kept = {o: w for o, w in self.weights.items() if given is None or given(o)}
-        if not kept:
-            raise InputError("the condition holds at no outcome")
+        weights = self.weights
+        kept = {outcome: weights[outcome] for outcome in self.outcomes_given(given)}
         if given is not None:  # an end at which the condition is impossible can only be approached
             over &= Region([Piece(ZERO, ONE, *[min(counts) > 0 for counts in zip(*kept)])])
-        regions = {o: region_of(o) for o in self.each_outcome() if o in kept}
+        regions = {o: region_of(o) for o in progress(kept, "asking about each outcome")}
         return highest(candidates(self.theta, kept, regions, over, None if given is None else kept))
 
     def is_monotone(self) -> bool:
@@ -162,7 +166,7 @@ class NegativeBinomial(Bernoulli):
         if self.max_trials is not None:
             return super().mean_size(point)
         chance = point[self.theta]
-        return INFINITY if order_if_known(chance, ZERO) == 0 else self.successes / chance
+        return INFINITY if order_if_known(chance, ZERO) == 0 else self.successes / chance.named(CHANCE)
 
 
 class TwoStage(Bernoulli):

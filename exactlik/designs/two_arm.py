@@ -17,7 +17,7 @@ from .callbacks import progress
 from .formula_tables import general_peak
 from .mixtures import Counts, Terms
 from .polygons import peak_on_edges
-from .sampling import Event
+from .sampling import Event, refuse_condition
 from .trials import Trials, binomial_row, read_trials
 from .worst import Peak
 
@@ -35,10 +35,8 @@ class TwoArms(Trials):
         self.space, self.description = Space(dict.fromkeys(pair, (ZERO, ONE))), description
 
     def event_peak(self, event: Event, over: Hypothesis, given: Event | None = None) -> Peak:
-        kept = {o: self.weights[o] for o in self.each_outcome() if given is None or given(o)}
-        terms = {outcome: weight for outcome, weight in kept.items() if event(outcome)}
-        if given is not None:
-            return general_peak(self.space, self._formula(terms) / self._formula(kept), over)
+        refuse_condition(given)
+        terms = {outcome: self.weights[outcome] for outcome in filter(event, self.each_outcome())}
         found = peak_on_edges(self, terms, over)
         return general_peak(self.space, self._formula(terms), over) if found is None else found
 

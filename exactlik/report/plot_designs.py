@@ -8,14 +8,14 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ..designs.callbacks import Outcome, progress, read_region, reader
+from ..designs.callbacks import Outcome, progress, reader
 from ..designs.methods import rejection
 from ..designs.sampling import Sampling
 from ..designs.sweep import stretches
 from ..errors import InputError
 from ..numbers import ONE, Piece, Region, Value, as_probability, as_value, working
 from .plot_grid import Limits, exactly, flat, grid
-from .plots import _name, new_axes
+from .plots import _DASHES, _name, new_axes
 
 Curve = list[tuple[Value, float]]
 _POINTS = 200
@@ -34,8 +34,8 @@ class _Line:
         self.sampling, self.unfinished = sampling.cut_short()
         self.outcomes = [outcome for outcome in self.sampling.outcomes if outcome not in self.unfinished]
         whole = sampling.space.regions[self.x]
-        self.limits = _limits(whole, xlim)
-        self.region = whole & Region.interval(*map(exactly, self.limits)) if xlim is not None else whole
+        self.limits = low, high = _limits(whole, xlim)
+        self.region = whole if xlim is None else whole & Region.interval(exactly(low), exactly(high))
         self.points = flat(grid(self.region, self.limits, _POINTS))
         if not self.points or any(value.free_symbols for value in self.held.values()):
             raise InputError(f"`at` must hold numbers, and xlim must meet the space, where {sampling.space}")
@@ -52,7 +52,7 @@ class _Line:
 
     def coverage(self, rule: Any) -> Curve:
         """Both sides of every jump are drawn, so no dip can fall between two points."""
-        region_of = reader(rule, "rule", read_region)
+        region_of = reader(rule, "rule", self.sampling.read_set)
         regions = {outcome: region_of(outcome) for outcome in progress(self.outcomes, "asking about each outcome")}
         found: Curve = []
         inside: set[Outcome] = set()
@@ -70,8 +70,9 @@ class _Line:
     def draw(self, ax: Any, given: Any, ylabel: str, curve_of: Callable[[Any], Curve], level: Value | None) -> Any:
         named = given.items() if isinstance(given, Mapping) else [(None, given)]
         curves, ax = [(name, curve_of(each)) for name, each in named], ax or new_axes()
-        for (name, curve), colour in zip(curves, itertools.cycle(_COLOURS)):
-            self._draw_curve(ax, curve, colour, None if name is None else str(name))
+        dashes = _DASHES if ylabel == "power" else _DASHES[:1]  # power curves often coincide
+        for (name, curve), colour, dash in zip(curves, itertools.cycle(_COLOURS), itertools.cycle(dashes)):
+            self._draw_curve(ax, curve, colour, dash, None if name is None else str(name))
         if level is not None:
             ax.axhline(float(level), color="C3", linestyle="dashed", linewidth=1, label=f"level {level:g}")
         margin = (self.limits[1] - self.limits[0]) * 0.02
@@ -80,12 +81,12 @@ class _Line:
         ax.set_xlabel(_name(self.x), parse_math=False)
         ax.set_ylabel(ylabel + where, parse_math=False)
         if ax.get_legend_handles_labels()[0]:
-            legend = ax.legend(fontsize="small", frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+            legend = ax.legend(fontsize="small", frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
             for text in legend.get_texts():
                 text.set_parse_math(False)
         return ax
 
-    def _draw_curve(self, ax: Any, curve: Curve, colour: str, name: str | None) -> None:
+    def _draw_curve(self, ax: Any, curve: Curve, colour: str, dash: str, name: str | None) -> None:
         places, heights = zip(*curve)
         xs = [*map(float, places)]
         if all(piece.is_point for piece in self.region.pieces):
@@ -101,7 +102,7 @@ class _Line:
             for x, height, following in zip(xs, heights, [*xs[1:], math.inf])
             for point in [(x, height), *[(x, math.nan)] * any(x <= gap < following for gap in gaps)]
         ]
-        ax.plot(*zip(*broken), color=colour, linewidth=1.2, label=name)
+        ax.plot(*zip(*broken), color=colour, linestyle=dash, linewidth=1.2, label=name)
 
 
 def _limits(whole: Region, xlim: Any) -> Limits:
