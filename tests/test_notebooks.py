@@ -33,7 +33,7 @@ def test_it_runs_and_shows_what_is_stored(path, monkeypatch):
     nbclient.NotebookClient(fresh, timeout=600).execute()
     for before, now in zip(cells(stored, "code"), cells(fresh, "code")):
         assert pictures(before) == pictures(now), before.source
-        if "varies" not in before.metadata.get("tags", ()):  # with the version of another library
+        if "varies" not in before.metadata.get("tags", ()):  # with the platform, or the version of scipy
             assert numbers(before) <= numbers(now), before.source
 
 

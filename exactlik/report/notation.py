@@ -142,7 +142,7 @@ def factorial_of(count: Math) -> Math:
 
 
 def integral_of(integrand: Math, x: Math, low: Math, high: Math) -> Math:
-    inner = integrand if integrand.binding > SUM else integrand.inside(PRODUCT)
+    inner = integrand if integrand.binding > SUM else integrand.inside(PRODUCT)._replace(text=integrand.text)
     return filled(
         "integral({0}, {1} = {2}..{3})",
         r"\int_{{{2}}}^{{{3}}} {0} \, d{1}",

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
 
 from ..numbers.formatting import escape_latex
-from .notation import LINE, Math, width
+from .notation import LINE, Math, joined, width
 
 WIDTH = 80
 Words = Sequence[str | Math]
@@ -45,7 +45,19 @@ def sentence(template: str, detail: Callable[[int, str], Words]) -> list[str | M
     words: list[str | Math] = []
     for literal, index, name, _ in string.Formatter().parse(template):
         words += [literal] if index is None else [literal, *detail(int(index), name or "")]
-    return words
+    return _with_whole_relations(words)
+
+
+def _with_whole_relations(words: Words) -> list[str | Math]:
+    """theta = 1/2 as one formula, where a template puts a sign between two details."""
+    merged: list[str | Math] = []
+    for word in filter(None, words):
+        match merged[-2:], word:
+            case [Math() as left, " = " | " < " | " > " | " <= " | " >= " as sign], Math() as right:
+                merged[-2:] = [joined([left, right], sign, f" {_LATEX_LINKS.get(sign.strip(), sign.strip())} ")]
+            case _:
+                merged.append(word)
+    return merged
 
 
 def _prose(words: Words, escape: Callable[[str], str]) -> str:
