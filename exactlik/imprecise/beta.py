@@ -33,7 +33,7 @@ from .extremes import event_bound, mean_bound
 from .gambles import UNIT_INTERVAL, Function, Intervals, Posteriors
 from .pairs import ImpreciseBetaPair
 from .prediction import Prediction
-from .reading import region_of, side_of, solved
+from .reading import read_function, region_of, side_of, solved
 
 _MODEL = "under the imprecise beta model with s = {1}, Walley (6.1)"
 UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", f"The upper probability of A = [{{0}}] {_MODEL} and (6.2)")
@@ -142,7 +142,7 @@ class ImpreciseBeta:
         return self._expectation(g, -1, LOWER_MEAN)
 
     def _expectation(self, g: Any, direction: int, label: Label) -> Value:
-        function = Function(self.likelihood.read(g, "g"), (self.theta,))
+        function = Function(read_function(self.space, g, self.constants), (self.theta,))
         bound = functools.partial(mean_bound, function, self.posteriors, direction)
         return solved(bound, bool(self.constants)).named(label, function.g, self.s)
 

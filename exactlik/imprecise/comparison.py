@@ -30,7 +30,6 @@ from .reading import region_of, side_of
 if TYPE_CHECKING:
     from ..report.tables import Table
 
-_COLUMNS = ("consistency", "lower", "upper")
 _ANY_RULE = "A valid p-value for any hypothesis under any stopping rule"
 _NOT_ONE_SIDED = "None for this hypothesis: the model's guarantee needs a one-sided one, and a {0}."
 
@@ -62,12 +61,8 @@ class Comparison:
         """The rows as a table, which writes itself as text, CSV, JSON, Markdown, LaTeX or a data frame."""
         from ..report.tables import Table
 
-        return Table(
-            {"method": row.method}
-            | {name: _cell(getattr(row, name), digits) for name in _COLUMNS}
-            | ({"guarantee": row.guarantee} if guarantees else {})
-            for row in self.rows
-        )
+        headers = Row._fields if guarantees else Row._fields[:-1]
+        return Table({name: _cell(entry, digits) for name, entry in zip(headers, row)} for row in self.rows)
 
     def _notes(self) -> list[str]:
         return [f"{method} is left out: {reason}" for method, reason in self.omitted.items()] + [BLIND_CHOICE]
@@ -83,11 +78,13 @@ class Comparison:
         return "\n".join([title, self.table().html(), *notes])
 
 
-def _cell(value: Value | None, digits: int) -> str | None:
+def _cell(value: Value | str | None, digits: int) -> str | None:
     from ..report.tables import Absent, Numeral
 
-    if value is None or value.free_symbols:
-        return None if value is None else display(value)
+    if not isinstance(value, Value):
+        return value
+    if value.free_symbols:
+        return display(value)
     try:
         return Numeral(format(value, f".{digits}g"))
     except Undecided:

@@ -27,7 +27,7 @@ def bound_at_corner(
     """The upper (direction 1) or lower probability; None if this proof fails. `held` fixes t on an axis."""
     corners = list(itertools.product(*[(0, 1) if t is None else (t,) for t in held]))
     free = [axis for axis, t in enumerate(held) if t is None]
-    means = {corner: event.mean([f.at((ZERO, ONE)[t]) for f, t in zip(families, corner)]) for corner in corners}
+    means = {corner: event.mean([f.at(t) for f, t in zip(families, corner)]) for corner in corners}
     for mean in means.values():
         if is_exactly(unnamed(mean), int(direction > 0)):
             return mean
@@ -69,7 +69,8 @@ def _falls(family: Posteriors, end: int, gain: arb) -> bool:
 
 def _rises(event: Gamble, families: Sequence[Posteriors], corner: Corner, axis: int, log_mean: arb) -> bool:
     """Whether the tangent of log N, which a secant from just outside bounds, lies above the chord of log B."""
-    family, point = families[axis], [(ZERO, ONE)[t] for t in corner]
+    family = families[axis]
+    point: list[Value] = [(ZERO, ONE)[t] for t in corner]
     here, step = point[axis], 1 / (8 * (1 + family.s))
     point[axis] = here + step if corner[axis] else -step
     gain = log_mean - event.mean([f.at(t) for f, t in zip(families, point)]).ball().log()

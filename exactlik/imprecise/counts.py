@@ -7,9 +7,11 @@ from collections.abc import Callable
 from flint import arb
 
 from ..calculus.special import hypergeometric_tail
-from ..numbers import ONE, ZERO, Exact, Value, binomial, compare, gamma, product, spend, working
+from ..numbers import HALF, ONE, ZERO, Exact, Label, Value, binomial, compare, gamma, product, spend, working
 from ..numbers.expressions import free_symbols_error
 from .quantiles import beta_tail
+
+SYMMETRIC = Label("P", "P", "the distribution is symmetric, and this tail is one of its halves")
 
 
 def first_true(holds: Callable[[int], bool], low: int, high: int | None, start: int | None = None) -> int:
@@ -137,10 +139,13 @@ class Hypergeometric(Count):
         self.first, self.last = max(0, marked + draws - population), min(marked, draws)
 
     def at_least(self, k: int) -> Value:
+        sizes = self.marked, self.draws
+        if any(2 * half == self.population and 2 * k == other + 1 for half, other in (sizes, sizes[::-1])):
+            return HALF.named(SYMMETRIC)
         return hypergeometric_tail(self.population, self.marked, self.draws, k)
 
     def at_most(self, k: int) -> Value:
-        return hypergeometric_tail(self.population, self.population - self.marked, self.draws, self.draws - k)
+        return Hypergeometric(self.population, self.population - self.marked, self.draws).at_least(self.draws - k)
 
     def factorials(self, k: int) -> tuple[list[int], list[int]]:
         return [], [k, self.marked - k, self.draws - k, self.population - self.marked - self.draws + k]

@@ -12,7 +12,10 @@ from ..numbers import ONE, ZERO, Exact, Label, Value
 from .beta import ImpreciseBeta, read_strength
 from .classical import read_count
 
-_NEXT = "probability that the next observation lies in a set seen {0} times in {1}, with s = {2}"
+_NEXT = "probability that the next observation lies in a set A of categories"
+SEEN = Label("n(A)", "n(A)", "The number of observations in A")
+TOTAL = Label("n", "n", "The number of all observations")
+STRENGTH = Label("s", "s", "The weight of each prior")
 LOWER = Label("lower(A)", r"\underline{P}(A \mid n)", f"The imprecise Dirichlet lower {_NEXT}")
 UPPER = Label("upper(A)", r"\overline{P}(A \mid n)", f"The imprecise Dirichlet upper {_NEXT}")
 
@@ -73,11 +76,11 @@ class ImpreciseDirichlet:
         """
         chosen = self._read(categories)
         count = self.total - self._count(chosen) if outside else self._count(chosen)
-        lower, upper = Exact(count) / (self.total + self.s), (count + self.s) / (self.total + self.s)
+        seen, n, s = Exact(count).named(SEEN), Exact(self.total).named(TOTAL), self.s.named(STRENGTH)
+        lower, upper = seen / (n + s), (seen + s) / (n + s)
         if (certain := self._certain(chosen)) is not None:
             lower = upper = 1 - certain if outside else certain
-        details = count, self.total, self.s
-        return Bounds(lower.named(LOWER, *details), upper.named(UPPER, *details))
+        return Bounds(lower.named(LOWER), upper.named(UPPER))
 
     def unseen(self) -> Bounds:
         """Bounds on the chance that the next observation is of a category not yet seen."""

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from flint import fmpq, fmpq_mat, fmpq_poly
+from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
 from ..calculus.polynomials import polynomial_at, real_roots, strictly_between
 from ..errors import Undecided
-from ..numbers import HALF, ONE, ZERO, Exact, Label, Value, maximum, minimum, working
+from ..numbers import HALF, ONE, ZERO, Label, Value, maximum, minimum, spend, working
 from ..numbers.precision import at_most
 from .corners import bound_at_corner
 from .gambles import Event, Function, Gamble, Posteriors
 from .joint import JointEvent
-from .optimum import Optimum
+from .optimum import WHOLE, Optimum
+from .patches import Box
 from .reading import course_of
 
 MAX_EXACT_DEGREE = 12
@@ -25,7 +27,8 @@ AT_PRIOR = Label("v", "v", "the value at t = {0}")
 SEARCHED = Label("v", "v", "the optimum over 0 < t < 1 under Beta({0} + s t, {1} + s (1 - t)), with s = {2}")
 
 
-def _best(direction: int, values: list[Value]) -> Value:
+def best(direction: int, values: Iterable[Value]) -> Value:
+    """The largest value, or with direction -1 the least."""
     return maximum(values) if direction > 0 else minimum(values)
 
 
@@ -47,27 +50,53 @@ def event_bound(event: Event, family: Posteriors, direction: int) -> Value:
     if changes == 1:
         return _at_end(event, family, direction if to_one else -direction)
     if changes == 2 and (direction > 0) == from_zero:
-        return _best(direction, [event.mean([family.at(t)]) for t in (ZERO, ONE)]).named(ONE_PEAK)
+        return best(direction, [event.mean([family.at(t)]) for t in (ZERO, ONE)]).named(ONE_PEAK)
     if changes == 2 and (event.complement() if from_zero else event).is_symmetric():
         t = HALF + (family.y - family.x) / (2 * family.s)
         t = ZERO if t <= 0 else ONE if t >= 1 else t
         return event.mean([family.at(t)]).named(BALANCED, t)
     _require_numbers(family)
-    return searched_bound(event, [family], direction, [None])
+    return searched_bound(event, [family], direction, [None], one_peak=changes == 2)
 
 
 def searched_bound(
-    event: Event | JointEvent, families: Sequence[Posteriors], direction: int, held: Sequence[int | None]
+    event: Event | JointEvent,
+    families: Sequence[Posteriors],
+    direction: int,
+    held: Sequence[int | None],
+    one_peak: bool = False,
 ) -> Value:
     """The upper or lower probability where no theorem names the prior. `held` fixes t on an axis."""
     if (found := bound_at_corner(event, families, direction, held)) is not None:
         return found
-    middle = [family.at(HALF if t is None else (ZERO, ONE)[t]) for family, t in zip(families, held)]
+    box = tuple(WHOLE if t is None else (fmpq(t), fmpq(0)) for t in held)
+    if one_peak:
+        box = (_around_the_peak(event, families[0], direction),)
+    middle = [family.at(t) for family, (t, _) in zip(families, box)]
     with working(16):  # a chance near 1 hides how it varies, while its complement shows it
         likely = event.mean(middle).ball() > 0.75
     if likely:
-        return 1 - _optimum(event.complement(), families, -direction, held)
-    return _optimum(event, families, direction, held)
+        return 1 - _optimum(event.complement(), families, -direction, box)
+    return _optimum(event, families, direction, box)
+
+
+def _around_the_peak(event: Event | JointEvent, family: Posteriors, direction: int) -> tuple[fmpq, fmpq]:
+    """The centre and half-width of a range of t that holds the only peak. A large s makes that peak sharp."""
+
+    @functools.cache
+    def height(t: fmpq) -> arb:
+        """The odds, which keep their relative accuracy where the chance is near 0 or 1."""
+        return direction * (event.mean([family.at(t)]) / event.complement().mean([family.at(t)])).ball()
+
+    t, half = WHOLE
+    with working(48):
+        while family.s.ball() * half > 2:
+            spend()
+            higher = [u for u in (t - half / 2, t + half / 2) if not height(u) < height(t)]
+            if higher and not height(higher[0]) > height(t):
+                break
+            t, half = higher[0] if higher else t, half / 2
+    return t, half
 
 
 def mean_bound(g: Function, family: Posteriors, direction: int) -> Value:
@@ -82,7 +111,7 @@ def mean_bound(g: Function, family: Posteriors, direction: int) -> Value:
             if end.sign() != direction:
                 raise Undecided("g is not monotone and its mean is infinite at an end of the range of priors")
             return end
-    return _optimum(g, [family], direction, [None])
+    return _optimum(g, [family], direction, (WHOLE,))
 
 
 def _require_numbers(family: Posteriors) -> None:
@@ -90,14 +119,14 @@ def _require_numbers(family: Posteriors) -> None:
         raise Undecided("this bound has no formula in symbols; substitute numbers for the counts and s first")
 
 
-def _optimum(gamble: Gamble, families: Sequence[Posteriors], direction: int, held: Sequence[int | None]) -> Value:
+def _optimum(gamble: Gamble, families: Sequence[Posteriors], direction: int, box: Box) -> Value:
     if len(families) > 1:
-        return Optimum(gamble, families, direction, held)
+        return Optimum(gamble, families, direction, box)
     mean = _mean_as_polynomial(gamble, family := families[0])
     if mean is None:
-        return Optimum(gamble, families, direction, held).named(SEARCHED, *family)
+        return Optimum(gamble, families, direction, box).named(SEARCHED, *family)
     places = [ZERO, *strictly_between(real_roots(mean.derivative()), ZERO, ONE), ONE]
-    return _best(direction, [polynomial_at(mean, t).named(AT_PRIOR, t) for t in places]).named(SEARCHED, *family)
+    return best(direction, [polynomial_at(mean, t).named(AT_PRIOR, t) for t in places]).named(SEARCHED, *family)
 
 
 def _mean_as_polynomial(gamble: Gamble, family: Posteriors) -> fmpq_poly | None:
@@ -105,5 +134,5 @@ def _mean_as_polynomial(gamble: Gamble, family: Posteriors) -> fmpq_poly | None:
     if gamble.degree is None or gamble.degree > MAX_EXACT_DEGREE or family.s.rational() is None:
         return None
     points = [fmpq(k + 1, gamble.degree + 2) for k in range(gamble.degree + 1)]
-    means = fmpq_mat([[gamble.mean([family.at(Exact(t))]).rational()] for t in points])
+    means = fmpq_mat([[gamble.mean([family.at(t)]).rational()] for t in points])
     return fmpq_poly(fmpq_mat([[t**k for k in range(len(points))] for t in points]).solve(means).entries())

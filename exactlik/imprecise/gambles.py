@@ -5,17 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from flint import arb, fmpq
 from sympy import Symbol
 
+from ..calculus.algebra import derivative
 from ..calculus.lines import line
 from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Var, branch, multiply
 from ..calculus.polynomials import as_ratio
-from ..calculus.special import beta_chance, beta_integral
+from ..calculus.programs import BALLS, program
+from ..calculus.special import Known, beta_chance, beta_integral
 from ..inference.expectations import _signed_integral
 from ..numbers import HALF, ONE, ZERO, Exact, Label, Piece, Region, Value, product, total
+from ..numbers.arithmetic import is_exactly
 from ..spaces.measures import Measure
 from ..spaces.primitives import integral_over
 from ..spaces.space import EVERYWHERE, Space
+from .moments import mean_by_formula
+from .quantiles import beta_tail
 
 MAX_MOMENTS = 60
 UNIT_INTERVAL = Piece(ZERO, ONE)
@@ -41,10 +47,11 @@ class Posteriors(NamedTuple):
     y: Value
     s: Value
 
-    def at(self, t: Value) -> Shape:
+    def at(self, t: Value | fmpq | int) -> Shape:
         """The posterior for t, or its limit at 0 and 1."""
-        if t is ZERO or t is ONE:
-            return Shape(self.x + self.s, self.y) if t is ONE else Shape(self.x, self.y + self.s)
+        t = t if isinstance(t, Value) else Exact(t)
+        if is_exactly(t, 0) or is_exactly(t, 1):
+            return Shape(self.x + self.s, self.y) if is_exactly(t, 1) else Shape(self.x, self.y + self.s)
         return Shape(self.x + self.s * t, self.y + self.s * (1 - t))
 
 
@@ -120,7 +127,7 @@ class Intervals(Event):
         return bool(self.runs) and (self.runs[0][0] if end is ZERO else self.runs[-1][1]) == end
 
     def chance(self, shape: Shape) -> Value:
-        return total(beta_chance(*shape, *run) for run in self.runs).named(CHANCE, *shape, self.region)
+        return total(_chance_between(shape, *run) for run in self.runs).named(CHANCE, *shape, self.region)
 
     def complement(self) -> Intervals:
         return Intervals(Region([UNIT_INTERVAL]) - self.region)
@@ -131,6 +138,12 @@ class Intervals(Event):
 
     def over_distance(self, end: Value) -> Gamble:
         return Intervals(self.region, 1 / (self.runs[0][0] if end is ZERO else 1 - self.runs[-1][1]))
+
+
+def _chance_between(shape: Shape, low: Value, high: Value) -> Value:
+    if is_exactly(low, 0) or is_exactly(high, 1):
+        return beta_tail(*shape, high, upper=False) if is_exactly(low, 0) else beta_tail(*shape, low, upper=True)
+    return beta_chance(*shape, low, high)
 
 
 class Integrand(Gamble):
@@ -178,21 +191,31 @@ class Function(Integrand):
         low, high, curve = arcs[0 if end is ZERO else -1]
         return Const(curve.limit(low, high) if end is ZERO else curve.limit(high, low))
 
+    def split(self, axis: int, end: Value) -> tuple[Gamble, Gamble]:
+        """A bound on the slope, where there is one, saves integrating 0 / 0 as in sin(x) / x."""
+        if self.degree is None and not self.g.has_branches:
+            slope = derivative(self.g, self.variables[0])
+            heights = program((self.g, slope), self.variables).run(BALLS, arb(0.5, 0.5))
+            if all(height.is_finite() for height in heights):
+                return Constant(self.at_end(axis, end).value), Constant(Known(heights[1].abs_upper()))
+        return super().split(axis, end)
+
     def mean(self, shapes: Sequence[Shape]) -> Value:
         (shape,) = shapes
         return (self._by_moments(*shape) if self.degree is not None else self._mean(shape)).named(MEAN, *shape, self.g)
 
     def _by_moments(self, a: Value, b: Value) -> Value:
-        mean = ZERO
+        mean: Value = ZERO
         for k, coefficient in reversed(list(enumerate(self.coefficients))):
             mean = coefficient if mean is ZERO else coefficient + (a + k) / (a + b + k) * mean
         return mean
 
     def _mean(self, shape: Shape) -> Value:
         if (end := shape.end) is None:
-            return self._integral(self.g, shape) / beta_integral(*shape)
+            found = mean_by_formula(self.g, self.variables[0], *shape)
+            return self._integral(self.g, shape) / beta_integral(*shape) if found is None else found
         # The mass left at the far end vanishes, but that does not help if its mean is infinite.
-        beyond = Var(self.variables[0]) - HALF if end is ZERO else HALF - Var(self.variables[0])
+        beyond = (Var(self.variables[0]) - HALF) * (ONE if end is ZERO else -ONE)
         nearby = Shape(ONE, shape.b) if end is ZERO else Shape(shape.a, ONE)
         far = self._integral(branch(beyond, NOUGHT, NOUGHT, UNIT) * self.g, nearby)
         return self.at_end(0, end).value + (far if far.is_infinite() else ZERO)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import sympy
@@ -11,13 +10,14 @@ from sympy import Symbol
 
 from ..calculus.algebra import defined, fix, in_powers_of, rebuild, substitute
 from ..calculus.cells import without_logs
+from ..calculus.lines import line
 from ..calculus.nodes import NOUGHT, NOWHERE, UNIT, Branch, Const, Node, Undefined, Var, branch, is_zero
 from ..calculus.writing import expression_of
 from ..errors import Undecided
 from ..numbers import ONE, ZERO, Label, Value
 from ..spaces.primitives import level_region
 from ..spaces.space import Space
-from .gambles import Integrand, Intervals, Shape
+from .gambles import Integrand, Intervals, Posteriors, Shape
 
 JOINT_CHANCE = Label("P", "P", "the chance of A when {0} is Beta({1}, {2}) and {3} is Beta({4}, {5})")
 _MAX_DEGREE = 12
@@ -28,17 +28,20 @@ class JointEvent(Integrand):
 
     def at_end(self, axis: int, end: Value) -> Node:
         x = self.variables[axis]
-        with _needing_limit(x, end):
-            return defined(_limit_at_zero(self.g if end is ZERO else substitute(self.g, {x: 1 - Var(x)}), x))
+        try:
+            limit = defined(_limit_at_zero(self.g if end is ZERO else substitute(self.g, {x: 1 - Var(x)}), x))
+            line(limit, self.variables[1 - axis], ZERO, ONE)  # refuses a limit that is unknown on a whole interval
+        except Undefined:
+            raise Undecided(f"the limit of the hypothesis as {x} nears {end} could not be found") from None
+        return limit
 
     def section(self, axis: int, end: Value) -> Intervals:
         """What the event asks of the other chance, as one nears an end."""
         rest = self.space.only([self.variables[1 - axis]])
-        with _needing_limit(self.variables[axis], end):
-            return Intervals(level_region(rest, self.at_end(axis, end), ZERO, strict=True))
+        return Intervals(level_region(rest, self.at_end(axis, end), ZERO, strict=True))
 
     def complement(self) -> JointEvent:
-        return JointEvent(branch(self.g, UNIT, UNIT, NOUGHT), self.variables)
+        return JointEvent(UNIT - self.g, self.variables)
 
     def mean(self, shapes: Sequence[Shape]) -> Value:
         names = [detail for x, shape in zip(self.variables, shapes) for detail in (x, *shape)]
@@ -56,14 +59,6 @@ class JointEvent(Integrand):
                 flat = [Shape(ONE, ONE) if each is shape else each for each in shapes]
                 return JointEvent(self.at_end(axis, end), self.variables, self.divisor).size(flat)
         return super().size(shapes)
-
-
-@contextmanager
-def _needing_limit(x: Symbol, end: Value) -> Iterator[None]:
-    try:
-        yield
-    except Undefined:
-        raise Undecided(f"the limit of the hypothesis as {x} nears {end} could not be found") from None
 
 
 def _limit_at_zero(node: Node, x: Symbol) -> Node:
@@ -108,6 +103,32 @@ def trend(space: Space, condition: Any, x: Symbol) -> int | None:
     rising = None if (left - right).has_branches else _slope_sign(_without_logs(left - right), x, space)
     # An equation with one solution in x has probability zero, whatever the prior.
     return rising and rising * {">": 1, "<": -1}.get(condition.rel_op[0], 0)
+
+
+def has_one_peak(condition: Any, chances: Sequence[Symbol], families: Sequence[Posteriors]) -> bool:
+    """Whether the condition's probability is proved least where each t is 0 or 1, by having one peak in t.
+
+    It has one if it does as a function of that arm's chance, since the posteriors are an exponential family.
+    That holds for a convex set if the other arm's density is log-concave (Prekopa), and for a range of the
+    difference if that density has one peak. The second arm needs it only with the first at t = 0 or 1.
+    """
+    parts = sympy.And.make_args(sympy.to_nnf(condition, simplify=False))
+    if not all(isinstance(part, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge) for part in parts):
+        return False
+    excesses, (c, e) = [part.lts - part.gts for part in parts], chances
+    if not all(_is_convex(term) for excess in excesses for term in sympy.Add.make_args(excess)):
+        return False
+    if not any(sympy.expand(excess.xreplace({c: c + e})).has(e) for excess in excesses):
+        return all(x + y >= 1 for x, y, _ in families)
+    always = [x >= 1 and y >= 1 for x, y, _ in families]
+    return any(always) and all(concave or family.s >= 1 for concave, family in zip(always, families))
+
+
+def _is_convex(term: sympy.Expr) -> bool:
+    """Whether it is linear, or a positive multiple of |linear|."""
+    size, rest = term.as_coeff_Mul()
+    inner = rest.args[0] if isinstance(rest, sympy.Abs) and size > 0 else rest
+    return bool(inner.is_polynomial()) and not any(inner.diff(x).free_symbols for x in inner.free_symbols)
 
 
 def _slope_sign(test: Node, x: Symbol, space: Space) -> int | None:

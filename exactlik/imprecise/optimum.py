@@ -22,7 +22,7 @@ from ..numbers.precision import bits
 from .gambles import Gamble, Posteriors, Shape
 from .patches import Box, Patch, nodes, truncation
 
-_WHOLE = (fmpq(1, 2), fmpq(1, 2))
+WHOLE = (fmpq(1, 2), fmpq(1, 2))
 _NODES = {1: 9, 2: 7}  # on each axis, by the number of free axes
 _UNIFORM = Shape(ONE, ONE)
 
@@ -43,26 +43,26 @@ class _Axis(NamedTuple):
 
 
 class Optimum(Value):
-    """The supremum (direction 1) or infimum (direction -1) of a gamble's mean. `held` fixes t on an axis."""
+    """The supremum (direction 1) or infimum (direction -1) of a gamble's mean, known to lie in a box."""
 
     method = "optimised over every prior, by branch and bound on polynomials with proved error bounds"
     _cells: list[_Cell] | None = None
     _floor = -INFINITE
+    _spare = 0  # the bits that a mean loses to cancellation, as the chance of a very short interval does
 
-    def __init__(
-        self, gamble: Gamble, families: Sequence[Posteriors], direction: int, held: Sequence[int | None]
-    ) -> None:
+    def __init__(self, gamble: Gamble, families: Sequence[Posteriors], direction: int, box: Box) -> None:
         self.gamble, self.families, self.direction = gamble, tuple(families), direction
-        self.held = (*held, 0)[:2]
+        self.box = (*box, (fmpq(0), fmpq(0)))[:2]
 
     def _mean(self, point: Sequence[fmpq]) -> Value:
-        return self.gamble.mean([family.at(_as_t(t)) for family, t in zip(self.families, point)])
+        return self.gamble.mean([family.at(t) for family, t in zip(self.families, point)])
 
     def _enclose(self) -> arb:
         goal = bits()
         if self._cells is None:
-            self._cells = [_Cell(tuple(_WHOLE if t is None else (fmpq(t), fmpq(0)) for t in self.held))]
-        with working(goal + 40):
+            self._spare = self._lost_bits()
+            self._cells = [_Cell(self.box)]
+        with working(goal + 40 + self._spare):
             while unsettled := [cell for cell in self._cells if cell.bits < goal and not self._is_close(cell, goal)]:
                 spend()
                 cell = max(unsettled, key=lambda cell: (cell.ceiling, max(half for _, half in cell.box)))
@@ -70,6 +70,14 @@ class Optimum(Value):
                 self._cells = [c for c in cells.values() if not c.ceiling < self._floor]
             found = self._floor.union(max(cell.ceiling for cell in self._cells))
             return self.direction * found if found.is_finite() else UNKNOWN
+
+    def _lost_bits(self) -> int:
+        size = self.gamble.size([family.at(t) for family, (t, _) in zip(self.families, self.box)])
+        for spare in (0, 16, 48, 150, 500):
+            with working(16 + spare):
+                if size.ball().rel_accuracy_bits() > 6:
+                    return spare
+        return 0
 
     def _is_close(self, cell: _Cell, goal: int) -> bool:
         return self._floor.is_finite() and cell.ceiling - self._floor < abs(self._floor) * arb((1, -goal))
@@ -94,15 +102,15 @@ class Optimum(Value):
     def _refined(self, cell: _Cell, goal: int) -> list[_Cell]:
         box = cell.box
         if not (free := sum(half > 0 for _, half in box)):
-            with working(goal + 4):
+            with working(goal + 4 + self._spare):
                 height = self.direction * self._mean([t for t, _ in box]).ball()
             if not height.is_finite():
                 return [cell._replace(bits=goal)]
             self._floor = max(self._floor, height.lower())
             return [_Cell(box, height.upper(), goal)]
         count = _NODES[free]
-        with working(16):
-            shapes = [family.at(_as_t(t)) for family, (t, _) in zip(self.families, box)]
+        with working(16 + self._spare):
+            shapes = [family.at(t) for family, (t, _) in zip(self.families, box)]
             typical = self.gamble.size(shapes).ball().mid()
             if (central := self.direction * self.gamble.mean(shapes).ball()).is_finite():
                 self._floor = max(self._floor, central.lower())
@@ -113,7 +121,7 @@ class Optimum(Value):
             return _halves(cell)
         precision = min(goal + 12, max(24, 12 - magnitude(share * modulus / typical) if typical > 0 else 0))
         axes = [[t + half * u for u in nodes(count if half else 1)] for t, half in box]
-        with working(precision):
+        with working(precision + self._spare):
             values = [[self.direction * self._mean((t1, t2)).ball() for t2 in axes[1]] for t1 in axes[0]]
         flat = [value for row in values for value in row]
         if not all(value.is_finite() for value in flat):
@@ -175,7 +183,7 @@ class Optimum(Value):
         """How far from t an ellipse may run and keep both shapes positive."""
         if half == 0:
             return half
-        room = min(shape.ball().lower() for shape in _lifted(family, t, half)[1].at(_as_t(t)))
+        room = min(shape.ball().lower() for shape in _lifted(family, t, half)[1].at(t))
         s = family.s.ball()
         with working(10):
             return dyadic(min((0.7 * room / s).mid(), (4 * half + 4 / s).mid()))
@@ -200,17 +208,13 @@ class Optimum(Value):
         for gamble, axes in terms:
             sizes = []
             for corner in itertools.product(*[axis.stations for axis in axes]):
-                with working(16):
+                with working(16 + self._spare):
                     size = gamble.size([shape for shape, _ in corner]).ball()
                 if not size.is_finite():
                     return INFINITE
                 sizes.append((size * math.prod(weight for _, weight in corner)).abs_upper())
             bound += max(sizes) * math.prod(axis.factor for axis in axes)
         return bound.upper() if bound.is_finite() else INFINITE
-
-
-def _as_t(t: fmpq) -> Value:
-    return ZERO if t == 0 else ONE if t == 1 else Exact(t)
 
 
 def _lifted(family: Posteriors, t: fmpq, half: fmpq) -> tuple[Value | None, Posteriors]:
@@ -224,10 +228,10 @@ def _lifted(family: Posteriors, t: fmpq, half: fmpq) -> tuple[Value | None, Post
 
 def _around(family: Posteriors, t: fmpq, reach: fmpq) -> _Axis:
     """log N is convex and log B lies above its tangent, so their difference is bounded by its ends."""
-    centre = family.at(_as_t(t))
+    centre = family.at(t)
     if reach == 0:
         return _Axis([(centre, arb(1))], arb(1))
-    low, high = family.at(Exact(t - reach)), family.at(Exact(t + reach))
+    low, high = family.at(t - reach), family.at(t + reach)
     with working(64 + max(0, magnitude((centre.a + centre.b).ball()))):
         radius = family.s.ball() * reach
         tilt = (centre.a.ball().digamma() - centre.b.ball().digamma()) * radius
@@ -237,7 +241,7 @@ def _around(family: Posteriors, t: fmpq, reach: fmpq) -> _Axis:
         ]
         # Gamma(a) / |Gamma(a + iv)| rises with |v| and falls with a.
         losses = [a.lgamma() - acb(a, radius).lgamma().real for a in (low.a.ball(), high.b.ball())]
-        return _Axis(list(zip((low, high), weights)), sum(losses).exp())
+        return _Axis(list(zip((low, high), weights)), (losses[0] + losses[1]).exp())
 
 
 def _split(box: Box, axis: int) -> list[Box]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -10,11 +11,12 @@ from ..calculus.nodes import Call, Const, Node, add, call, summands
 from ..calculus.signs import positive_parts
 from ..calculus.trials import as_trial
 from ..errors import InputError, Undecided
-from ..numbers import ONE, ZERO, Label, Value, total, working
+from ..numbers import Label, Value, total, working
 from ..spaces.space import Hypothesis, check_names
-from .extremes import event_bound, mean_bound, searched_bound
+from .extremes import best, event_bound, mean_bound, searched_bound
 from .gambles import UNIT_INTERVAL, Function
-from .joint import JointEvent, trend
+from .joint import JointEvent, has_one_peak, trend
+from .reading import read_function
 
 if TYPE_CHECKING:
     from .beta import ImpreciseBeta
@@ -26,6 +28,7 @@ UPPER_MEAN = Label("upper E(g)", r"\overline{E}(g \mid x)", "The upper expectati
 LOWER_MEAN = Label("lower E(g)", r"\underline{E}(g \mid x)", "The lower expectation of g = {0} under two models")
 CORNER = Label("v", "v", "the hypothesis is monotone, so the bound is the limit at t = {0} for {1} and t = {2} for {3}")
 EDGE = Label("v", "v", "the hypothesis is monotone in {0}, so the bound is the limit in which {0} is {1} for certain")
+CONVEX = Label("v", "v", "the chance of a convex set has one peak in each t, so it is least where each t is 0 or 1")
 GUARANTEE = "With fixed sample sizes, the upper probability that one chance is the larger is a valid p-value."
 
 
@@ -97,12 +100,15 @@ class ImpreciseBetaPair:
         event = JointEvent(self.space.reader("the hypothesis").indicator(condition), chances)
         trends = [trend(self.space, condition, x) for x in chances]
         held = [None if rising is None else int(rising * direction > 0) for rising in trends]
-        shapes = {axis: families[axis].at((ZERO, ONE)[t]) for axis, t in enumerate(held) if t is not None}
+        shapes = {axis: families[axis].at(t) for axis, t in enumerate(held) if t is not None}
         # This limit must come first: where both chances near an end, the order of the limits matters.
         for axis, shape in shapes.items():
             if (end := shape.end) is not None:
                 found = event_bound(event.section(axis, end), families[1 - axis], direction)
                 return found.named(EDGE, chances[axis], end)
+        if None in held and has_one_peak(condition if direction < 0 else ~condition, chances, families):
+            corners = itertools.product(*[(family.at(0), family.at(1)) for family in families])
+            return best(direction, map(event.mean, corners)).named(CONVEX)
         if None in held:
             return searched_bound(event, families, direction, held)
         return event.mean(list(shapes.values())).named(CORNER, held[0], chances[0], held[1], chances[1])
@@ -115,14 +121,11 @@ class ImpreciseBetaPair:
 
     def upper_expectation(self, g: Any) -> Value:
         """The largest posterior mean of g: a sum such as e - c, a product such as e / c, or the log of one."""
-        return self._mean_bound(node := self._read(g), 1).named(UPPER_MEAN, node)
+        return self._mean_bound(node := read_function(self.space, g), 1).named(UPPER_MEAN, node)
 
     def lower_expectation(self, g: Any) -> Value:
         """The smallest posterior mean of g."""
-        return self._mean_bound(node := self._read(g), -1).named(LOWER_MEAN, node)
-
-    def _read(self, g: Any) -> Node:
-        return (self.arms[0].likelihood * self.arms[1].likelihood).read(g, "g")
+        return self._mean_bound(node := read_function(self.space, g), -1).named(LOWER_MEAN, node)
 
     def _with_logs_split(self, g: Node) -> Node:
         """g with each log(u(c) v(e)) as log u + log v, which makes a sum of the log odds ratio."""

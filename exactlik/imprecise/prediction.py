@@ -28,6 +28,10 @@ LOWER = Label("lower(A)", r"\underline{P}(A \mid x)", f"The lower {_EVENT}")
 UPPER_MEAN = Label("upper E", r"\overline{E}", "The upper expectation of {0}")
 LOWER_MEAN = Label("lower E", r"\underline{E}", "The lower expectation of {0}")
 SET = Label("C", "C", "The {1} prediction set for {0} at level {2}, Walley section 6.4")
+SHAPES = (
+    Label("a", "a", "The posterior's first shape, successes + s t, at t = {0}"),
+    Label("b", "b", "The posterior's second shape, failures + s (1 - t), at t = {0}"),
+)
 _K = sympy.Dummy("k")
 
 
@@ -42,7 +46,7 @@ class Prediction:
     >>> theta, k = symbols("theta k")
     >>> future = ImpreciseBeta(1, 5, theta).predictive(10)
     >>> future.lower(0).exact, future.upper(k >= 5).exact, future.prediction_set(0.05)
-    (15/136, 19/91, [0, 8])
+    (1/8, 123/572, [0, 7])
     """
 
     def __init__(self, posteriors: Posteriors, theta: sympy.Symbol, trials: int, seen: int, subject: str) -> None:
@@ -84,7 +88,7 @@ class Prediction:
 
     def _about_the_count(self, A: Any) -> Any:
         """A with its symbol replaced. sympy has already used that symbol's assumptions, so they must hold."""
-        symbols = getattr(A, "free_symbols", set())
+        symbols: set[sympy.Symbol] = getattr(A, "free_symbols", set())
         if len(symbols) > 1 or self.theta in symbols or isinstance(A, sympy.Symbol):
             raise InputError(f"an event about the count must be a relation in one symbol, not {self.theta}: got {A}")
         counts = map(sympy.Integer, {self.seen, self.seen + min(self.trials, 1), self.seen + self.trials})
@@ -101,7 +105,7 @@ class Prediction:
         return self._mean(ZERO).named(LOWER_MEAN, self.subject)
 
     def _mean(self, t: Value) -> Value:
-        a, b = self.posteriors.at(t)
+        a, b = (shape.named(label, t) for shape, label in zip(self.posteriors.at(t), SHAPES))
         return self.seen + self.trials * a / (a + b)
 
     def prediction_set(self, alpha: Any = 0.05, kind: str = "equitailed") -> Region:

@@ -10,7 +10,7 @@ from flint import arb, fmpq_poly
 
 from ..calculus.polynomials import real_roots, strictly_between
 from ..calculus.special import BetaIntegral, GammaIntegral, Known, beta_chance, beta_integral, gamma_chance
-from ..numbers import INFINITY, ONE, ZERO, Equation, Root, Value, gamma, log, working
+from ..numbers import HALF, INFINITY, ONE, ZERO, Equation, Exact, Label, Root, Value, gamma, log, working
 from ..numbers.arithmetic import Alias, Negative, Sum, is_exactly, unnamed, whole_number
 from ..numbers.balls import magnitude
 from ..numbers.expressions import free_symbols_error
@@ -19,11 +19,26 @@ from .guesses import rough_quantile
 from .pearson import BetaKernel, GammaKernel, Pearson
 
 MAX_ALGEBRAIC_DEGREE = 100
+SYMMETRIC = Label("P", "P", "Beta({0}, {0}) is symmetric about 1/2")
 
 
 def beta_tail(a: Value, b: Value, point: Value, upper: bool) -> Value:
     """The chance that Beta(a, b) is above the point (if `upper`) or below it."""
+    if (known := _tail_by_definition(a, b, unnamed(point), upper)) is not None:
+        return known
     return beta_chance(a, b, point, ONE) if upper else beta_chance(a, b, ZERO, point)
+
+
+def _tail_by_definition(a: Value, b: Value, point: Value, upper: bool) -> Value | None:
+    """At the centre of symmetry or at one of its own quantiles. No enclosure could prove these ties."""
+    if type(point) is Exact:
+        return HALF.named(SYMMETRIC, a) if point.key == HALF.key and a.key == b.key else None
+    if type(point) is _Mirrored:
+        return _tail_by_definition(b, a, point.parts[0], not upper)
+    tail = point.equation if type(point) is _Quantile else None
+    if type(tail) is _BetaTail and (tail.a.key, tail.b.key) == (a.key, b.key):
+        return tail.chance if tail.upper == upper else 1 - tail.chance
+    return None
 
 
 def beta_quantile(a: Value, b: Value, chance: Value, upper: bool = False) -> Value:

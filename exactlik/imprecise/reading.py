@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
+from typing import Any
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from ..calculus.lines import line
-from ..calculus.nodes import UNIT, Node
-from ..numbers import MINUS_INFINITY, ZERO, Piece, Region, Value, compare, working
+from ..calculus.nodes import UNIT, Const, Node
+from ..numbers import MINUS_INFINITY, ZERO, Piece, Region, Value, as_value, compare, working
 from ..numbers.cases import value_by_cases
 from ..spaces.primitives import level_region
 from ..spaces.space import Hypothesis, Space
@@ -21,6 +22,14 @@ def region_of(space: Space, hypothesis: Hypothesis) -> Region:
     limits, indicator = space.subset(hypothesis)
     region = whole if indicator is UNIT else level_region(space, indicator, ZERO, strict=True)
     return region & limits[x] if x in limits else region
+
+
+def read_function(space: Space, g: Any, constants: frozenset[Symbol] = frozenset()) -> Node:
+    """A user's function of the parameters, or a number."""
+    if not isinstance(g, Expr):
+        return Const(as_value(g, "g, unless it is a sympy expression,"))
+    space.other_symbols(g, "g", constants)
+    return space.reader("g").read(g)
 
 
 def side_of(region: Region, whole: Piece) -> int | None:
@@ -38,7 +47,9 @@ def side_of(region: Region, whole: Piece) -> int | None:
 
 def course_of(f: Node, x: Symbol, low: Value, high: Value) -> tuple[set[int], set[int]]:
     """The signs of f's changes between its turning points, and the signs of its jumps."""
-    moves, jumps, last = set(), set(), None
+    moves: set[int] = set()
+    jumps: set[int] = set()
+    last = None
     for start, end, curve in line(f, x, low, high).arcs_in(low, high):
         turns = map(curve.inside, curve.turns(start, end, MINUS_INFINITY))
         heights = [curve.limit(start, end), *turns, curve.limit(end, start)]
