@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from subprocess import SubprocessError
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import ExactlikError, InputError, Undecided
 from ..report.tables import Numeral
@@ -18,47 +18,61 @@ from .cases import generated, size_of, smaller
 from .catalogue import lookup
 from .claims import Claim, exact_double, is_not_a_number, plain_number, written_claim
 from .layout import Record, read_layout
-from .registry import HardCase, Input, Inputs, Quantity
+from .registry import HardCase, Input, Inputs, Quantity, Result
 from .summary import Row, Verification
-from .sweeps import read_inputs
 from .verdicts import INVALID, UNDECIDED, WRONG, Check, Rules, judge_row
 from .work import each
 
 _SHRINKING_CALLS, _SHRINKING_SECONDS = 400, 5
+_IN_PERCENT = re.compile(r"(?<![\d\s])\s*%")  # in a header; "lower 95%" names a level instead
 # What a function raises when it fails on an input. Anything else, such as a NameError, is left to its author.
 _FAILURES = (ArithmeticError, AssertionError, ExactlikError, LookupError, MemoryError, OSError, RuntimeError,
              SubprocessError, TypeError, ValueError, Warning)  # fmt: skip
 
 
-def _read_cell(quantity: Quantity, name: str, header: str, text: str, mark: str | None) -> Any:
-    """An input's exact value, or a result's claim."""
-    column, mark = quantity.column(name), "." if isinstance(text, Numeral) else mark
-    if re.search(r"(?<![\d\s])\s*%", header) and text and not text.endswith("%") and not is_not_a_number(text):
-        text += "%"  # the header says that the column is in percent
-    if not isinstance(column, Input):
-        return written_claim(text, mark)
-    if column.choices:
-        return column.read(text)
-    if is_not_a_number(text):
-        raise InputError(f"the input is {text or 'empty'}, where a number is needed")
-    number = column.read(plain_number(text, mark))
-    return 1 - number if quantity.complemented(header) else number
+class _Column(NamedTuple):
+    """How to read the cells under one header."""
+
+    header: str
+    mark: str | None
+    in_percent: bool
+    is_complement: bool
+
+    def read(self, column: Input | Result, text: str) -> Any:
+        """An input's exact value, or a result's claim."""
+        mark = "." if isinstance(text, Numeral) else self.mark
+        if self.in_percent and not text.endswith("%") and not is_not_a_number(text):
+            text += "%"
+        if not isinstance(column, Input):
+            return written_claim(text, mark)
+        if column.choices:
+            return column.read(text)
+        if is_not_a_number(text):
+            raise InputError(f"the input is {text or 'empty'}, where a number is needed")
+        number = column.read(plain_number(text, mark))
+        return 1 - number if self.is_complement else number
 
 
-def _judge_record(
-    name: str, headers: Mapping[str, str], mark: str | None, fixed: Inputs, rules: Rules, record: Record
-) -> Row:
-    quantity, read, faults = lookup(name), dict(fixed), []
-    for column, text in record.cells.items():
-        try:
-            read[column] = _read_cell(quantity, column, headers[column], text, mark)
-        except InputError as error:
-            faults.append(Check(headers[column], text, INVALID, str(error)))
-    shown = {c.name: read.get(c.name, record.cells.get(c.name, "")) for c in quantity.inputs if c.name in headers}
+def _columns(quantity: Quantity, headers: Mapping[str, str], mark: str | None) -> dict[str, _Column]:
+    return {
+        name: _Column(header, mark, bool(_IN_PERCENT.search(header)), bool(quantity.complemented(header)))
+        for name, header in headers.items()
+    }
+
+
+def _judge_record(name: str, columns: Mapping[str, _Column], fixed: Inputs, rules: Rules, record: Record) -> Row:
+    quantity, read, faults = lookup(name), {}, []
+    for column in quantity.columns:
+        if (text := record.cells.get(column.name)) is not None:
+            try:
+                read[column.name] = columns[column.name].read(column, text)
+            except InputError as error:
+                faults.append(Check(columns[column.name].header, text, INVALID, str(error)))
+    shown = {c.name: read.get(c.name, record.cells.get(c.name, "")) for c in quantity.inputs if c.name in columns}
     if record.damage or faults:
         return Row(record.number, shown, faults or [Check("", "", INVALID, record.damage or "")])
     claims = {column: claim for column, claim in read.items() if isinstance(claim, Claim)}
-    return Row(record.number, shown, judge_row(quantity, read, claims, rules, functools.partial(read_inputs, quantity)))
+    return Row(record.number, shown, judge_row(quantity, fixed | shown, claims, rules))
 
 
 def doubles(quantity: Quantity, given: Mapping[str, Any]) -> Inputs:
@@ -74,17 +88,14 @@ def doubles(quantity: Quantity, given: Mapping[str, Any]) -> Inputs:
 
 
 def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
-    (why, inputs), quantity = case, caller.quantity
-
-    def as_received(inputs: Inputs) -> Inputs:
-        exact = {name: exact_double(x) if isinstance(x, float) else x for name, x in inputs.items()}
-        return read_inputs(quantity, exact | {name: 1 - exact_double(1 - inputs[name]) for name in caller.complemented})
-
+    why, inputs = case
+    received = {name: exact_double(x) if isinstance(x, float) else x for name, x in inputs.items()}
+    received |= {name: 1 - exact_double(1 - inputs[name]) for name in caller.complemented}
     try:
         returned, crash = caller.call(inputs), None
     except _FAILURES as error:
         returned, crash = None, f"it raised {type(error).__name__}: {error}"
-    checks = judge_row(quantity, inputs, caller.claims(returned), rules, as_received)
+    checks = judge_row(caller.quantity, received, caller.claims(returned), rules)
     if crash:
         checks = [c._replace(given="error", reason=crash) if c.verdict == WRONG else c for c in checks]
     return Row(why, {name: x for name, x in inputs.items() if name not in caller.unused}, checks)
@@ -191,7 +202,9 @@ def verify(
     renamed = {(known[name] or chosen.input(name)).name: header for name, header in (columns or {}).items()}
     read = {name: chosen.input(name).read(value) for name, value in given.items()}
     layout = read_layout(source, chosen, read, renamed, wanted, sheet)
-    job = functools.partial(_judge_record, chosen.name, layout.headers, decimal or layout.mark, read, rules)
+    read |= {c.name: c.read(c.default) for c in chosen.inputs if c.name not in read | layout.headers}
+    readers = _columns(chosen, layout.headers, decimal or layout.mark)
+    job = functools.partial(_judge_record, chosen.name, readers, read, rules)
     return Verification(chosen.name, list(each(job, layout.records, executor, jobs, progress)), layout.notes)
 
 

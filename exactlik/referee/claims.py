@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import numbers
 import re
@@ -21,6 +22,7 @@ _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d{mark}]\d*)?") for mark in ".,"}
 _SPACED_GROUP = re.compile(r"(?<=\d)[ _'\u00a0\u2009\u202f\u2019](?=\d{3}(?!\d))")
 _TIMES_TEN = re.compile(r"(?<=[\d.])(?:d|\s*[x\u00d7*]\s*10\^|\*\^)\{?([-+]?\d+)\}?$")
+_BOUND = re.compile(r"^(?:([<>])=?\s*)?(.*)", re.DOTALL)
 _SYMBOLS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{INFINITY}": "inf", "\u2264": "<", "\u2265": ">"})
 _SYMBOLS |= {full_width: chr(full_width - 0xFEE0) for full_width in range(0xFF01, 0xFF5F)}
 
@@ -58,6 +60,8 @@ def plain_number(text: str, mark: str | None) -> str:
     >>> [plain_number(text, ",") for text in ("0,05", "10.089", "1 000", "2,5%", "1,5D-3")]
     ['0.05', '10089', '1000', '2.5e-2', '1.5e-3']
     """
+    if _DECIMAL.fullmatch(text) and (mark == "." or not _EITHER_MARK.fullmatch(text)):
+        return text
     text = _TIMES_TEN.sub(r"e\1", _SPACED_GROUP.sub("", text.casefold().translate(_SYMBOLS)))
     if percent := text.endswith("%"):
         text = text[:-1].rstrip()
@@ -78,7 +82,7 @@ def written_claim(text: str, mark: str | None = ".") -> Claim:
     """A decimal claims to be rounded at its last digit. A fraction, 0 and 0.0 claim to be exact."""
     if is_not_a_number(text):
         return Claim(text, None)
-    sign, rest = re.findall(r"(?s)^(?:([<>])=?\s*)?(.*)", text.translate(_SYMBOLS))[0]
+    sign, rest = _BOUND.findall(text.translate(_SYMBOLS))[0]
     plain = plain_number(rest, mark)
     try:
         value = as_value(plain)
@@ -94,8 +98,12 @@ def written_claim(text: str, mark: str | None = ".") -> Claim:
     last = int(exponent or 0) - len(decimals)
     # In 1.0e-3 the digits are significant figures, and just below a power of ten those are ten times finer.
     finer = bool(exponent) and "%" not in text and figures.rstrip("0") == "1"
-    halves = as_value(f"5e{last - 1 - finer}"), as_value(f"5e{last - 1}")
-    return Claim(text, value, len(figures), *halves, is_rounded=True)
+    return Claim(text, value, len(figures), _half_unit(last - finer), _half_unit(last), is_rounded=True)
+
+
+@functools.lru_cache(256)
+def _half_unit(place: int) -> Value:
+    return as_value(f"5e{place - 1}")
 
 
 def exact_double(number: float) -> Value:
@@ -116,8 +124,8 @@ def returned_claim(number: Any) -> Claim:
         if math.isinf(number):
             return Claim(repr(number), exact_double(number), is_double=True)
         below = abs(number) - math.nextafter(abs(number), 0) or math.ulp(0.0)
-        halves = exact_double(below) / 2, exact_double(math.ulp(number)) / 2
-        return Claim(repr(number), exact_double(number), 17, *halves, is_double=True)
+        halves = [Exact(fmpq(*gap.as_integer_ratio()) / 2) for gap in (below, math.ulp(number))]
+        return Claim(repr(number), exact_double(number), 17, halves[0], halves[1], is_double=True)
     if isinstance(number, Decimal) or hasattr(number, "_mpf_"):
         if number != number or is_not_a_number(str(number)):
             return Claim("nan", None)

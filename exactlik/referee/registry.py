@@ -66,21 +66,13 @@ class Input(NamedTuple):
 
     def read(self, given: Any) -> Any:
         """An int for a count, the choice's own name, or else an exact `Value`."""
-        from ..numbers import as_count, as_value, require_between
-
         if self.choices:
             return self._choice(str(given))
-        if self.is_whole:
-            count = as_count(given, self.name, least=int(self.kind == "size"))
-            if count > MAX_COUNT:
-                raise InputError(f"{self.name} must be at most 1e18")
-            return count
-        value = as_value(given, self.name)
-        if value.free_symbols or value.is_infinite():
-            raise InputError(f"{self.name} must be a finite number, not {value}")
-        return value if self.kind == "real" else require_between(self.name, value, *_RANGES[self.kind])
+        return (_repeated_number if isinstance(given, str | int | float) else _number)(self.name, self.kind, given)
 
     def _choice(self, text: str) -> str:
+        if text in self.choices:
+            return text
         spelled = re.sub(r"[\s._]+", "-", text.strip().casefold())
         for choice, spellings in self.choices.items():
             if spelled == choice or spelled in spellings:
@@ -94,6 +86,23 @@ _RANGES: dict[str, tuple[int, int | None, str]] = {
     "positive": (0, None, ""),
     "factor": (1, None, "["),
 }
+
+
+def _number(name: str, kind: Kind, given: Any) -> Any:
+    from ..numbers import as_count, as_value, require_between
+
+    if kind in ("count", "size"):
+        count = as_count(given, name, least=int(kind == "size"))
+        if count > MAX_COUNT:
+            raise InputError(f"{name} must be at most 1e18")
+        return count
+    value = as_value(given, name)
+    if value.free_symbols or value.is_infinite():
+        raise InputError(f"{name} must be a finite number, not {value}")
+    return value if kind == "real" else require_between(name, value, *_RANGES[kind])
+
+
+_repeated_number = functools.lru_cache(4096, typed=True)(_number)  # a column's values recur from row to row
 
 
 class Result(NamedTuple):
@@ -165,9 +174,9 @@ class Quantity(NamedTuple):
             raise InputError(conflict)
         function, *first = self.compute
         found = getattr(computations, function)(*first, **inputs)
-        if hasattr(found, "intervals"):
-            if len(found.intervals) != 1:
+        if (intervals := getattr(found, "intervals", None)) is not None:
+            if len(intervals) != 1:
                 raise InputError(f"the set is {found}, which is not one interval")
-            found = found.intervals[0]
+            found = intervals[0]
         parts = found if isinstance(found, tuple) else (found,)
         return {result.name: part for result, part in zip(self.results, parts, strict=True)}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from flint import arb
@@ -145,16 +145,10 @@ def judge(name: str, claim: Claim, truth: Value | int, rules: Rules, side: int =
     return check._replace(true=truth)
 
 
-def judge_row(
-    quantity: Quantity,
-    inputs: Inputs,
-    claims: Mapping[str, Claim],
-    rules: Rules,
-    read: Callable[[Inputs], Inputs],
-) -> list[Check]:
-    """A verdict for each claimed result. `read` turns the inputs into exact numbers."""
+def judge_row(quantity: Quantity, inputs: Inputs, claims: Mapping[str, Claim], rules: Rules) -> list[Check]:
+    """A verdict for each claimed result, at inputs that have been read."""
     try:
-        truths = quantity.answers(read(inputs))
+        truths = quantity.answers(inputs)
     except ExactlikError as error:
         return [_unjudged(name, claim, error) for name, claim in claims.items()]
     checks = [
@@ -166,8 +160,7 @@ def judge_row(
         low, high = (claims[result.name] for result in quantity.results)
         plain = not (low.bound or high.bound)
         if plain and low.value is not None and high.value is not None and low.value > high.value:
-            crossed = [_crossed(quantity, claims, truths, rules), *[check.verdict == OK for check in checks]]
-            if crossed[0] or all(crossed[1:]):
+            if all(check.verdict == OK for check in checks) or _crossed(quantity, claims, truths, rules):
                 return [check._replace(verdict=WRONG, reason="the limits are swapped") for check in checks]
     return checks
 
