@@ -17,10 +17,14 @@ import exactlik as el
 BENCHMARKS = [Fraction(3, 2), 2, 3, 4, 6, 8, 9, 16, 32]
 
 
+def shares(*weights):
+    return [Fraction(weight, sum(weights)) for weight in weights]
+
+
 def random_masses(rng, size, zeros):
     """Small weights, so that ratios often repeat and land exactly on k."""
     weights = [rng.choice([0] * zeros + [1, 1, 2, 2, 3, 4, 6, 8]) for _ in range(size)]
-    return [Fraction(w, sum(weights)) for w in weights] if any(weights) else random_masses(rng, size, zeros)
+    return shares(*weights) if any(weights) else random_masses(rng, size, zeros)
 
 
 def variable(masses):
@@ -238,8 +242,7 @@ def large_sample_size_matches_scipy(rng):
 def many_ratios_match_a_float_sum(rng):
     """Large enough that the library rounds the ratios to a grid first."""
     size, n = rng.choice([(3, rng.randint(130, 200)), (5, rng.randint(18, 22))])
-    weights = [rng.sample(range(200, 300), size) for _ in range(2)]
-    one, two = ([Fraction(w, sum(each)) for w in each] for each in weights)
+    one, two = (shares(*rng.sample(range(200, 300), size)) for _ in range(2))
     counts = numpy.indices([n + 1] * (size - 1)).reshape(size - 1, -1).T
     counts = counts[counts.sum(axis=1) <= n]
     counts = numpy.column_stack([counts, n - counts.sum(axis=1)])
