@@ -7,7 +7,7 @@ from typing import Any
 
 from ..calculus.algebra import derivative
 from ..calculus.boxes import point_between
-from ..calculus.nodes import call, is_symbolic
+from ..calculus.nodes import Call, Var, call, is_symbolic
 from ..calculus.polynomials import factored
 from ..errors import InputError
 from ..model.likelihood import Likelihood
@@ -70,23 +70,32 @@ class BoundedDerivative:
             raise InputError(f"psi must be a smooth, strictly monotone function of {self.theta}, not {psi}")
         self._symbolic = bool(L.constants or self.c.free_symbols or L.space.is_symbolic)
         self._densities: dict[int, Density] = {}
-        if not (is_symbolic(self.psi) or L.space.is_symbolic):
-            with working():
-                self._psi_trend()
+        with working():
+            self._trend = None if is_symbolic(self.psi) or L.space.is_symbolic else self._psi_trend()
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_densities": {}}
 
     def _psi_trend(self) -> int:
+        if self._is_usual_psi():
+            return 1
         moves, jumps = course_of(self.psi, self.theta, self.whole.low, self.whole.high)
         if jumps or moves not in ({1}, {-1}):
             raise InputError(f"psi = {self.psi} is not continuous and strictly monotone for {self.likelihood.space}")
         return moves.pop()
 
+    def _is_usual_psi(self) -> bool:
+        """The three transformations of section 7 rise wherever they are defined."""
+        x, (low, high, _, _) = Var(self.theta), self.whole
+        if self.psi == x:
+            return True
+        inner = self.psi.argument if type(self.psi) is Call and self.psi.function.name == "log" else None
+        return (inner == x or (inner == x / (1 - x) and high <= 1)) and low >= 0
+
     def _density(self, side: int) -> Density:
         """The posterior under the prior that leans furthest towards low theta (side -1) or high theta (side 1)."""
         if self._symbolic or side not in self._densities:
-            rising = self.psi * self._psi_trend()
+            rising = self.psi * (self._trend or self._psi_trend())
             prior = call("exp", rising * (side * self.c)) * factored(derivative(rising, self.theta), self.theta)
             self._densities[side] = Density(self.likelihood.node * prior, self.theta, self.whole)
         return self._densities[side]
@@ -94,9 +103,9 @@ class BoundedDerivative:
     def _diverges(self, side: int) -> bool:
         """Whether the posterior that leans to a side has an infinite integral there."""
         density = self._density(side)
+        if not density.whole.free_symbols and density.whole.sign() == 0:
+            raise InputError("the integral of L is zero, so there is no posterior")
         if not density.whole.is_infinite():
-            if not density.whole.free_symbols and density.whole.sign() == 0:
-                raise InputError("the integral of L is zero, so there is no posterior")
             return False
         middle = point_between(self.whole.low, self.whole.high)
         if any(self._density(-end).tail(middle, end > 0).is_infinite() for end in (-1, 1)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from ..numbers.arithmetic import is_exactly
 from ..spaces.measures import Measure
 from ..spaces.primitives import integral_over
 from ..spaces.space import EVERYWHERE, Space
-from .moments import mean_by_formula
+from .moments import Term, as_terms, mean_by_formula
 from .quantiles import beta_tail
 
 MAX_MOMENTS = 60
@@ -186,6 +187,19 @@ class Function(Integrand):
             self.coefficients = [Exact(c / ratio[1][0]) for c in ratio[0].coeffs()]
             self.degree = ratio[0].degree()
 
+    @functools.cached_property
+    def terms(self) -> list[Term] | None:
+        return as_terms(self.g, self.variables[0])
+
+    @functools.cached_property
+    def _majorants(self) -> list[Term] | None:
+        terms = as_terms(self.g / self.divisor, self.variables[0])
+        return terms and [term.majorant() for term in terms]
+
+    def size(self, shapes: Sequence[Shape]) -> Value:
+        found = mean_by_formula(self._majorants, *shapes[0])
+        return super().size(shapes) if found is None else found
+
     def at_end(self, axis: int, end: Value) -> Const:
         arcs = list(line(self.g, self.variables[0], ZERO, ONE).arcs_in(ZERO, ONE))
         low, high, curve = arcs[0 if end is ZERO else -1]
@@ -212,7 +226,7 @@ class Function(Integrand):
 
     def _mean(self, shape: Shape) -> Value:
         if (end := shape.end) is None:
-            found = mean_by_formula(self.g, self.variables[0], *shape)
+            found = mean_by_formula(self.terms, *shape)
             return self._integral(self.g, shape) / beta_integral(*shape) if found is None else found
         # The mass left at the far end vanishes, but that does not help if its mean is infinite.
         beyond = (Var(self.variables[0]) - HALF) * (ONE if end is ZERO else -ONE)

@@ -11,7 +11,7 @@ from sympy import Symbol
 from ..calculus.algebra import defined, fix, in_powers_of, rebuild, substitute
 from ..calculus.cells import without_logs
 from ..calculus.lines import line
-from ..calculus.nodes import NOUGHT, NOWHERE, UNIT, Branch, Const, Node, Undefined, Var, branch, is_zero
+from ..calculus.nodes import NOUGHT, NOWHERE, UNIT, Branch, Const, Node, Undefined, Var, branch, is_zero, summands
 from ..calculus.writing import expression_of
 from ..errors import Undecided
 from ..numbers import ONE, ZERO, Label, Value
@@ -133,6 +133,9 @@ def _is_convex(term: sympy.Expr) -> bool:
 
 def _slope_sign(test: Node, x: Symbol, space: Space) -> int | None:
     """The strict direction in x of a smooth function that has the test's sign throughout the open square."""
+    slopes = summands(test)[1]
+    if Var(x) in slopes and all(type(term) is Var for term in slopes):
+        return slopes[Var(x)].sign()
     if not (expression := expression_of(test)).free_symbols <= set(space.parameters):
         return None
     top, bottom = sympy.together(expression).as_numer_denom()

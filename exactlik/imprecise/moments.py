@@ -7,10 +7,11 @@ from typing import NamedTuple
 from sympy import Symbol
 
 from ..calculus.algebra import linear
-from ..calculus.nodes import UNIT, Call, Node, factors, summands
+from ..calculus.nodes import Call, Node, factors, summands
 from ..calculus.special import beta_integral
 from ..numbers import ONE, ZERO, Value, log, product, total
 from ..numbers.arithmetic import is_exactly, whole_number
+from ..numbers.comparison import order_if_known
 from ..numbers.functions import elementary
 
 _MAX_FACTORS = 12
@@ -54,26 +55,44 @@ def as_powers(f: Node, x: Symbol) -> Powers | None:
     return Powers(scale, *exponents)
 
 
-def mean_by_formula(g: Node, x: Symbol, a: Value, b: Value) -> Value | None:
-    """The mean of g under Beta(a, b). None unless each term of g has a formula and a finite mean."""
-    constant, terms = summands(g)
-    means = [constant]
-    for term, size in terms.items():
-        logarithm = next((base for base in factors(term)[1] if _is_log(base)), UNIT)
-        weight = as_powers(term / logarithm, x)
-        inner = as_powers(logarithm.argument, x) if type(logarithm) is Call else None
-        if weight is None or (logarithm is not UNIT and inner is None):
+class Term(NamedTuple):
+    """`weight`, times the logarithm of `inner` if there is one."""
+
+    weight: Powers
+    inner: Powers | None = None
+
+    def is_integrable(self, a: Value, b: Value) -> bool:
+        return all(order_if_known(shape + power, ZERO) == 1 for shape, power in zip((a, b), self.weight[1:]))
+
+    def mean(self, a: Value, b: Value) -> Value:
+        _, p, q = self.weight
+        return self.weight.mean(a, b) * (ONE if self.inner is None else self.inner.mean_log(a + p, b + q))
+
+    def majorant(self) -> Term:
+        """A term of the same kind that is at least as large as the absolute value of this one."""
+        weight = self.weight._replace(scale=abs(self.weight.scale))
+        if self.inner is None:
+            return Term(weight)
+        scale, p, q = self.inner
+        return Term(weight, Powers(scale if scale >= 1 else 1 / scale, -abs(p), -abs(q)))
+
+
+def as_terms(g: Node, x: Symbol) -> list[Term] | None:
+    """g as a sum of such terms, if it is one."""
+    constant, parts = summands(g)
+    terms = [] if is_exactly(constant, 0) else [Term(Powers(constant, ZERO, ZERO))]
+    for part, size in parts.items():
+        logarithm = next((f for f in factors(part)[1] if type(f) is Call and f.function.name == "log"), None)
+        weight = as_powers(part * size if logarithm is None else part * size / logarithm, x)
+        inner = None if logarithm is None else as_powers(logarithm.argument, x)
+        if weight is None or (logarithm is not None and inner is None):
             return None
-        shifted = a + weight.p, b + weight.q
-        if any(shape.free_symbols or shape <= 0 for shape in shifted) and not _only_raises(weight):
-            return None
-        means.append(size * weight.mean(a, b) * (ONE if inner is None else inner.mean_log(*shifted)))
-    return total(means)
+        terms.append(Term(weight, inner))
+    return terms
 
 
-def _is_log(node: Node) -> bool:
-    return type(node) is Call and node.function.name == "log"
-
-
-def _only_raises(weight: Powers) -> bool:
-    return not any(n.free_symbols or n < 0 for n in weight[1:])
+def mean_by_formula(terms: list[Term] | None, a: Value, b: Value) -> Value | None:
+    """The mean of their sum under Beta(a, b). None unless each has a finite mean."""
+    if terms is None or not all(term.is_integrable(a, b) for term in terms):
+        return None
+    return total(term.mean(a, b) for term in terms)

@@ -12,7 +12,7 @@ import functools
 import math
 from collections.abc import Sequence
 
-from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz_poly
+from flint import arb, arb_mat, arb_poly, fmpq, fmpq_mat, fmpz_poly
 
 Box = tuple[tuple[fmpq, fmpq], ...]  # the centre and half-width on each axis
 
@@ -46,20 +46,22 @@ def truncation(rhos: Sequence[arb | None], count: int, slope_axis: int | None = 
     return tails[0] * wholes[1] + wholes[0] * tails[1]
 
 
-def _shift(count: int, centre: fmpq, half: fmpq) -> arb_mat:
-    """The map from the coefficients of p(u) to those of p(centre + half * u)."""
-    c, h = ([arb(number) ** k for k in range(count)] for number in (centre, half))
-    return arb_mat([[math.comb(j, i) * c[j - i] * h[i] if j >= i else 0 for j in range(count)] for i in range(count)])
+def _shifted(coefficients: Sequence[arb], centre: fmpq, half: fmpq) -> Sequence[arb]:
+    """Those of p(centre + half * u), from those of p(u)."""
+    if len(coefficients) == 1:
+        return coefficients
+    moved = arb_poly(list(coefficients))(arb_poly([centre, half]))
+    return [moved[k] for k in range(len(coefficients))]
 
 
 class Patch:
     """`values[i][j]` encloses f at a pair of nodes, and `modulus` is M."""
 
     def __init__(self, values: list[list[arb]], modulus: arb, rhos: Sequence[arb | None]) -> None:
-        self.counts = len(values), len(values[0])
-        count = max(self.counts)
+        counts = len(values), len(values[0])
+        count = max(counts)
         left_out = (modulus * truncation(rhos, count)).upper()
-        (fit, expand), (cross_fit, cross_expand) = (map(arb_mat, _bases(n)) for n in self.counts)
+        (fit, expand), (cross_fit, cross_expand) = (map(arb_mat, _bases(n)) for n in counts)
         # The series cut short is a polynomial, which differs from f by at most `left_out` at each node.
         widened = arb_mat([[value + arb(0, left_out) for value in row] for row in values])
         series = fit * widened * cross_fit.transpose()
@@ -69,12 +71,12 @@ class Patch:
             modulus * truncation(rhos, count, axis) + sum(radius * at[axis] ** 2 for at, radius in radii)
             for axis in range(2)
         ]
-        self.powers = expand * series.mid() * cross_expand.transpose()
+        self.powers = (expand * series.mid() * cross_expand.transpose()).tolist()
 
     def on(self, box: Box) -> tuple[arb, list[arb], list[int]]:
         """f at the centre of a box; how far the polynomial moves along each axis; the sign of f's slope, or 0."""
-        first, second = (_shift(count, *side) for count, side in zip(self.counts, box))
-        table = (first * self.powers * second.transpose()).tolist()
+        columns = zip(*[_shifted(row, *box[1]) for row in self.powers])
+        table = list(zip(*[_shifted(column, *box[0]) for column in columns]))
         terms = [((j, k), abs(ball)) for j, row in enumerate(table) for k, ball in enumerate(row)]
         moves, signs = [], []
         for axis, (_, half) in enumerate(box):
