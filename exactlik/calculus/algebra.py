@@ -122,6 +122,15 @@ def evaluate(node: Node, point: Point) -> Value:
     return value_of(fix(node, point))
 
 
+def is_defined(node: Node, point: Point) -> bool:
+    """False if holding these variables leaves the node with no value."""
+    try:
+        fix(node, point)
+    except Undefined:
+        return False
+    return True
+
+
 @functools.lru_cache(maxsize=256)
 def derivative(node: Node, x: Symbol) -> Node:
     """The derivative of a node without branches."""

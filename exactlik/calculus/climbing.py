@@ -48,7 +48,9 @@ def halves(shape: Landscape, box: Box, slopes: list[Span] | None) -> list[Box]:
         width, nearest = span.high - span.low, abs(span).low
         if side.zone():
             return 8 / (2 + 1 / width).log()
-        return width / nearest if nearest > 0 and not (side.low_edge or side.high_edge) else 4 + width / (1 + width)
+        if nearest > 0 and not (side.low_edge or side.high_edge):
+            return width / nearest
+        return 4 + width / (1 + width) if width > 0.125 else 8 / (2 + 1 / width).log()
 
     axis = max(range(len(box)), key=lambda axis: looseness(axis).mid())
     return split(box, axis, 1 if box[axis].zone() else 0)

@@ -6,68 +6,82 @@ Near a corner at infinity interval arithmetic cannot follow a ridge, but these t
 from __future__ import annotations
 
 import itertools
-from contextlib import suppress
 
-import sympy
 from sympy import Symbol
 
-from ..errors import InputError, Undecided
-from ..numbers import ZERO, Exact, Piece, Value, working
+from ..errors import Undecided
+from ..numbers import ONE, Exact, Piece, Value, working
 from ..numbers.arithmetic import is_exactly
-from .algebra import derivative, fix, independent_parts, is_indicator, log_abs, small_factors, substitute
-from .boxes import Ranges, box_of, point_between
+from .algebra import independent_parts, is_indicator, log_abs, small_factors
+from .boxes import Ranges, point_between
+from .functions import FUNCTIONS
 from .lines import line
 from .nodes import (
     Call,
-    Const,
     Node,
     Product,
     Sum,
     Var,
-    add,
     call,
     exponent_of,
     factors,
-    is_symbolic,
     multiply,
     summands,
 )
-from .programs import SPANS, program
+from .ridges import ridges
 from .supremum import summit
 
-_W = sympy.Dummy("w")
 _REACHES = [Exact(4) ** (k * k) for k in range(1, 6)]
 
 
 def confined(f: Node, ranges: Ranges, level: Value | None = None) -> Ranges:
     """Ranges outside which f stays below the level (by default, below its supremum)."""
-    if len(ranges) < 2 or not any(end.is_infinite() for piece in ranges.values() for end in piece[:2]):
+    if len(ranges) < 2 or f.has_symbols or any(piece.is_point for piece in ranges.values()):
+        return ranges
+    unbounded = any(end.is_infinite() for piece in ranges.values() for end in piece[:2])
+    if not unbounded and not any(map(_is_gamma, factors(f)[1])):
         return ranges
     scale, pairs = small_factors(f)
     smooth = multiply([pair for pair in pairs if not is_indicator(pair[0])], scale)
-    linked = smooth.variables == ranges.keys() and len(independent_parts(smooth)[1]) == 1
-    if not linked or smooth.has_branches or is_symbolic(f) or any(piece.is_point for piece in ranges.values()):
+    if smooth.has_branches or smooth.variables != ranges.keys() or len(independent_parts(smooth)[1]) > 1:
         return ranges
+    found = ridges(smooth, ranges)
+    if level is None and not f.has_branches and any(ridge.covered for ridge in found):
+        return ranges  # the search will follow that ridge instead
     if _is_concave(log_abs(smooth)):
-        return _inside_a_rim(f, smooth, ranges, level)
-    for x, y in itertools.permutations(ranges) if len(ranges) == 2 else ():
-        with suppress(InputError):
-            if (ridge := _ridge(smooth, y, ranges)) is not None:
-                return ranges | {x: _where_high(ridge, x, ranges[x], level or _some_value(f, ranges) / 2)}
+        if (box := _inside_a_rim(f, smooth, ranges, level)) is None and unbounded:
+            raise Undecided("the function keeps rising towards infinity; bound the parameter space")
+        return box or ranges
+    if len(ranges) == 2 and unbounded and found:
+        level = level or _some_value(f, ranges) / 2
+        for ridge in found:
+            (x,) = ranges.keys() - {ridge.y}
+            ranges = ranges | {x: _where_high(ridge.height, x, ranges[x], level)}
     return ranges
 
 
-def _inside_a_rim(f: Node, smooth: Node, ranges: Ranges, level: Value | None) -> Ranges:
+def _is_gamma(node: Node) -> bool:
+    return type(node) is Call and node.function.name == "gamma"
+
+
+def _inside_a_rim(f: Node, smooth: Node, ranges: Ranges, level: Value | None) -> Ranges | None:
     """A log-concave function that is lower all round a box than somewhere inside is lower everywhere outside."""
     for reach in _REACHES:
-        box = {x: _within(piece, reach) for x, piece in ranges.items()}
-        faces = [(x, end) for x in box for end, old in zip(box[x][:2], ranges[x][:2]) if old.is_infinite()]
+        box = {x: _off_poles(smooth, x, _within(piece, reach), reach) for x, piece in ranges.items()}
+        faces = [(x, end) for x in box for end, old in zip(box[x][:2], ranges[x][:2]) if end is not old]
         rim = [summit(smooth, box | {x: Piece(end, end)}).value for x, end in faces]
         best = summit(f, box).value
         with working(64):
             if all(height.ball() < best.ball() and (level is None or height < level) for height in rim):
                 return box
-    raise Undecided("the function keeps rising towards infinity; bound the parameter space")
+    return None
+
+
+def _off_poles(f: Node, x: Symbol, piece: Piece, reach: Value) -> Piece:
+    """The range, kept clear of a start at which a gamma function has its pole."""
+    if piece.low == 0 and Call(FUNCTIONS["gamma"], Var(x)) in factors(f)[1]:
+        return piece._replace(low=min(piece.high, ONE) / reach)
+    return piece
 
 
 def _within(piece: Piece, reach: Value) -> Piece:
@@ -83,7 +97,12 @@ def _is_linear(node: Node) -> bool:
 
 def _is_concave(height: Node) -> bool:
     """True for the usual regression log-likelihoods. False only means that no rule applied."""
-    bends = [(_curvature(term), coefficient.sign()) for term, coefficient in summands(height)[1].items()]
+    terms = dict(summands(height)[1])
+    for x, y in itertools.combinations(height.variables, 2):  # the logarithm of the beta function is convex
+        parts = [call("loggamma", u) for u in (Var(x) + Var(y), Var(x), Var(y))]
+        if all(part in terms for part in parts) and 0 < terms[parts[0]] == -terms[parts[1]] == -terms[parts[2]]:
+            terms = {term: size for term, size in terms.items() if term not in parts}
+    bends = [(_curvature(term), coefficient.sign()) for term, coefficient in terms.items()]
     return all(bend is not None and bend * sign <= 0 for bend, sign in bends)
 
 
@@ -105,31 +124,6 @@ def _curvature(term: Node) -> int | None:
         exponents = [exponent_of(part) if size > 0 else None for part, size in inner.terms.items()]
         return 1 if all(exponent is not None and _is_linear(exponent) for exponent in exponents) else None
     return None
-
-
-def _ridge(f: Node, y: Symbol, ranges: Ranges) -> Node | None:
-    """The supremum over y > 0, if log f = C + A*w - B*exp(K*w) with w = log y, as for a scale parameter."""
-    if not ranges[y].low >= 0:
-        return None
-    constant, terms = summands(log_abs(substitute(f, {y: call("exp", Var(_W))})))
-    straight: list[Node] = [Const(constant)]
-    falling: list[Node] = []
-    rates = set()
-    for term, size in terms.items():
-        exponents = [u for u in map(exponent_of, factors(term)[1]) if u is not None and _W in u.variables]
-        (falling if exponents else straight).append(term * size)
-        rates |= {derivative(u, _W) for u in exponents}
-    if len(rates) != 1:
-        return None
-    (k,), a = rates, derivative(add(straight), _W)
-    weights = [-term * call("exp", -k * Var(_W)) for term in falling]
-    if any(_W in node.variables for node in (k, a, *weights)):
-        return None
-    spans = [side.span() for side in box_of(ranges)]
-    if not all(span.low >= 0 for span in program(tuple(weights), tuple(ranges)).run(SPANS, *spans)):
-        return None
-    shape = a / k
-    return call("exp", fix(add(straight), {_W: ZERO}) + shape * (call("log", shape) - call("log", add(weights)) - 1))
 
 
 def _some_value(f: Node, ranges: Ranges) -> Value:

@@ -22,6 +22,7 @@ from .lines import joined, line, zeros
 from .nodes import NOUGHT, UNIT, Const, Node, Undefined, Var, branch, call, is_symbolic, product
 from .polynomials import factored
 from .programs import At, program
+from .ridges import ridges
 from .signs import positive_parts
 from .spans import Span
 from .supremum import summit
@@ -74,6 +75,9 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
     if len(linked) == 1:
         ((x, piece),) = linked.items()
         return image(g, x, level_set(near, x, piece, level, strict))
+    for ridge in ridges(near, linked):
+        if ridge.covered and ridge.y not in g.variables:
+            return profile_set(ridge.height, ridge.others, level, strict, g)
     if len(g.variables) == 1 and type(g) is not Var:
         (x,) = g.variables
         return image(g, x, list(profile_set(near, linked, level, strict, Var(x)).pieces))

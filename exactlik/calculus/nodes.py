@@ -203,10 +203,10 @@ def combine(pairs: Iterable[tuple[Node, Value]], constant: Value = ZERO) -> Node
     """constant + the sum of coefficient * node, with like terms collected."""
     terms: dict[Node, Value] = {}
     for node, coefficient in pairs:
-        if type(node) is Const:
-            constant = on_values.add(constant, on_values.multiply(coefficient, node.value))
-        else:
+        if type(node) is not Const:
             _collect(terms, node, coefficient)
+        elif not is_exactly(node.value, 0):
+            constant = on_values.add(constant, on_values.multiply(coefficient, node.value))
     while Sum in map(type, terms):
         nested, terms = terms, {}
         for node, coefficient in nested.items():

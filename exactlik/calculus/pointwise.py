@@ -106,7 +106,7 @@ class Entry(Alias):
         return self.table.ball(self.point) if bits() <= _TABLE_BITS else self.target.ball()
 
     def _find_key(self) -> Hashable:
-        return self.target.key
+        return self.table.f, self.table.variables, *[value.key for value in self.point]
 
 
 def table_of(f: Node, variables: tuple[Symbol, ...], count: int) -> Table | None:

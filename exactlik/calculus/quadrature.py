@@ -13,25 +13,29 @@ import itertools
 import math
 import operator
 from collections.abc import Hashable
+from contextlib import suppress
 
+import sympy
 from flint import acb, arb
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..numbers import ONE, Value, spend, working
+from ..numbers import ONE, Piece, Value, spend, working
 from ..numbers.balls import INFINITE, UNKNOWN, magnitude
 from ..numbers.precision import bits
 from .algebra import small_factors
 from .boxes import Box, Side, precision_for, split
 from .growth import Growth
 from .landscape import Landscape, landscape
-from .nodes import UNIT, Node, constants_in, is_symbolic, multiply, product
+from .nodes import UNIT, Node, constants_in, factors, is_symbolic, multiply, product
 from .programs import BALLS
+from .ridges import ridges
 from .spans import EVERYTHING, Span
 
 _ELLIPSES = (2.0, 4.0, 12.0, 60.0)
 _LEAP = 6  # a strip by a singular or infinite end shrinks by 2**_LEAP at a time
 _DEEPEST = 20_000
+_MANY_FACTORS, _AMPLE_BITS = 50, 150
 
 
 class Quadrature(Value):
@@ -52,6 +56,12 @@ class Quadrature(Value):
         values = (*self.parts, *constants_in(self.f)) if is_symbolic(self.f) else self.parts
         return frozenset().union(*[value.free_symbols for value in values])
 
+    def ball(self) -> arb:
+        if bits() < _AMPLE_BITS and len(self.box) == 1 and len(factors(self.f)[1]) > _MANY_FACTORS:
+            with working(_AMPLE_BITS):  # planning then outweighs the digits, so do it once
+                return super().ball()
+        return super().ball()
+
     def _enclose(self) -> arb:
         run = _Integration(self, bits())
         try:
@@ -59,6 +69,11 @@ class Quadrature(Value):
         except Undecided:
             self._ball = self._ball if self._bits else run.so_far()
             raise
+
+    def _find_closed_form(self) -> sympy.Expr | None:
+        with suppress(Undecided):
+            return sympy.oo if len(self.box) == 1 and not self.free_symbols and self.is_infinite() else None
+        return None
 
     def _guess(self) -> arb:
         from .estimates import estimate_integral, unless_proved
@@ -154,7 +169,9 @@ class _Integration:
             pairs = small_factors(source)[1]
             weights = [multiply([pair for pair in pairs if pair[0].variables == {x}]) for x in variables]
             rest = multiply([(f, ONE), (product(weights), -ONE)])
-            found.append((landscape(rest, variables), [landscape(w, (x,)) for w, x in zip(weights, variables)]))
+            lines = [landscape(w, (x,)) for w, x in zip(weights, variables)]
+            ranges = {x: Piece(side.low, side.high, True, True) for x, side in zip(variables, self.problem.box)}
+            found += [(landscape(g, variables), lines) for g in (rest, *[r.height for r in ridges(rest, ranges)])]
         return found
 
     def work(self, box: Box, allowed: arb) -> tuple[arb, list[Box]]:
@@ -188,6 +205,9 @@ class _Integration:
 
         nearest = min(unbounded, key=start)
         wide = [axis for axis, side in enumerate(box) if side.low_edge and side.high_edge]
+        if not self.waiting[0][3].is_bounded:  # a singular edge is bounded only once its strip is thin
+            edges = [axis for axis, side in enumerate(box) if (side.low_edge or side.high_edge) and not side.zone()]
+            wide += [axis for axis in edges if axis not in unbounded]
         return wide[0] if wide and start(nearest) > 16 else nearest
 
     def axis_to_halve(self, box: Box, counts: list[float], centres: list[arb], radii: list[arb]) -> int:

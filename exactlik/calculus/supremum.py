@@ -11,8 +11,9 @@ from sympy import Symbol
 from ..errors import Undecided
 from ..numbers import INFINITY, MINUS_INFINITY, ONE, ZERO, Label, Piece, Value, working
 from ..numbers.arithmetic import is_exactly
+from ..numbers.balls import INFINITE
 from ..numbers.region import piece as piece_between
-from .algebra import evaluate, fix
+from .algebra import evaluate, fix, is_defined
 from .boxes import Ranges, box_of
 from .cells import Cell, decompose, heights, on_curve
 from .climbing import stationary_points
@@ -22,6 +23,7 @@ from .landscape import landscape
 from .lines import Line, line, slices
 from .nodes import Const, Node, Undefined, Var, is_symbolic, is_zero
 from .programs import At
+from .ridges import Ridge, ridges
 from .signs import positive_parts, separated
 from .spans import Span
 from .summits import Best, Joint, Place, Spot, Summit, held_at
@@ -72,7 +74,7 @@ def _linked(f: Node, ranges: Ranges) -> Summit:
     if len(ranges) == 1:
         return summit(f, ranges)
     if not f.has_branches:
-        return _smooth(f, ranges, [], [])
+        return _along_ridge(f, ranges) or _smooth(f, ranges, [], [])
     if (x := lone_variable(f)) is not None:
         low, high = ranges[x][:2]
         found = [_holding(f, ranges, {x: end}) for end, is_open in zip((low, high), ranges[x][2:]) if not is_open]
@@ -88,6 +90,36 @@ def _linked(f: Node, ranges: Ranges) -> Summit:
     found = [_over_cell(cell, x, y) for cell in cells if not is_zero(cell.f)]
     found += [_holding(f, ranges, {x: wall}) for wall in walls]
     return Best([each for each in found if each is not None])
+
+
+class _OnRidge(Summit):
+    """The summit with one variable standing at its peak."""
+
+    def __init__(self, ridge: Ridge, ranges: Ranges) -> None:
+        self.ridge, self.piece = ridge, ranges[ridge.y]
+        self.along = summit(ridge.height, ridge.others)
+        self.value = self.along.value
+
+    def places(self) -> Iterator[tuple[Place, bool]]:
+        for place, is_limit in self.along.places():
+            point = {x: place[x].low for x in self.ridge.position.variables}
+            if not all(place[x].is_point for x in point):
+                raise Undecided("the maximisers fill a curve, so they cannot be listed")
+            with suppress(Undefined):
+                if not any(value.is_infinite() for value in point.values()):
+                    peak = evaluate(self.ridge.position, point)
+                    if self.piece.holds(peak):
+                        yield place | {self.ridge.y: Piece(peak, peak)}, is_limit
+
+
+def _along_ridge(f: Node, ranges: Ranges) -> Summit | None:
+    """A ridge bounds f, so its summit is that of f if the peak there lies within the ranges."""
+    for ridge in ridges(f, ranges):
+        with suppress(Undecided):
+            found = _OnRidge(ridge, ranges)
+            if ridge.covered or any(found.places()):
+                return found
+    return None
 
 
 class _OnCurve(Summit):
@@ -125,7 +157,7 @@ def _over_cell(cell: Cell, x: Symbol, y: Symbol) -> Summit | None:
         lines = line(g * Const(scale), x, cell.low, cell.high), line(h, y, span.low, span.high)
         return Best([*rim, *_factored_cell(cell, lines, span, sides)])
     for curve in (cell.floor, cell.roof):
-        if type(curve) is Const and not curve.value.is_infinite() and _is_defined(cell.f, {y: curve.value}):
+        if type(curve) is Const and not curve.value.is_infinite() and is_defined(cell.f, {y: curve.value}):
             rim.append(_OnCurve(cell, x, y, curve))
     for end, side in zip(across[:2], sides):
         if side is not None and not end.is_infinite():
@@ -133,13 +165,6 @@ def _over_cell(cell: Cell, x: Symbol, y: Symbol) -> Summit | None:
     gaps = (Var(y) - cell.floor, cell.floor), (cell.roof - Var(y), cell.roof)
     walls = [wall for wall, curve in gaps if type(curve) is not Const or not curve.value.is_infinite()]
     return _smooth(cell.f, ranges, walls, rim)
-
-
-def _is_defined(f: Node, point: dict[Symbol, Value]) -> bool:
-    with suppress(Undefined):
-        fix(f, point)
-        return True
-    return False
 
 
 def _side(cell: Cell, x: Symbol, end: Value, other_end: Value) -> Piece | None:
@@ -200,10 +225,12 @@ def _smooth(f: Node, ranges: Ranges, walls: list[Node], rim: list[Summit]) -> Su
     known = {}
     for axis, (x, piece) in enumerate(ranges.items()):
         for high, end in enumerate(piece[:2]):
-            known[axis, bool(high)] = not end.is_infinite() and _is_defined(f, {x: end})
+            known[axis, bool(high)] = not end.is_infinite() and is_defined(f, {x: end})
             if known[axis, bool(high)] and not walls:
                 rim += filter(None, [_holding(f, ranges, {x: end}, is_limit=True)])
     with working(64):
         at_least = Span(Best(rim).value.ball()).low
+    if at_least == INFINITE:
+        return Best(rim)
     points = stationary_points(shape, box_of(ranges), at_least, walls, lambda axis, high: known[axis, high])
     return Best([*rim, *[Spot(At(f, point).named(STATIONARY, point), held_at(point).place) for point in points]])

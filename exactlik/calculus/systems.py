@@ -83,7 +83,8 @@ class Solution:
         """Krawczyk steps for as long as they help."""
         current = self.__dict__.get("_balls") or self.home
         with working(bits() + program(self.system.equations, self.system.variables).lost_bits + 16):
-            while (image := self.system.image(current)) is not None:
+            enough = sum(ball.rad() for ball in self.home) * arb((1, -4 * bits()))  # at zero the steps never stall
+            while sum(ball.rad() for ball in current) > enough and (image := self.system.image(current)) is not None:
                 spend()
                 narrower = [old.intersection(new) for old, new in zip(current, image)]
                 if not sum(ball.rad() for ball in narrower) < 0.99 * sum(ball.rad() for ball in current):

@@ -19,6 +19,7 @@ from ..numbers import (
     ZERO,
     Exact,
     Label,
+    Piece,
     Region,
     Value,
     as_count,
@@ -256,7 +257,7 @@ class Likelihood:
         with working():
             if len(self.parameters) > 1:
                 places = max(each_case(lambda: maximisers(self.space, self.node)), key=lambda case: len(case[1]))[1]
-                return [{x: p.low if p.is_point else Region([p]) for x, p in place.items()} for place in places]
+                return _merged(places)
             (x,) = self.parameters
             found = region_by_cases(lambda: Region.union(place[x] for place in maximisers(self.space, self.node)))
             return found.named(MAXIMISERS, self.sup())
@@ -298,6 +299,22 @@ class Likelihood:
         from ..report.plots import plot_likelihood
 
         return plot_likelihood(self, ax, **options)
+
+
+def _merged(places: list[dict[Symbol, Piece]]) -> list[dict[Symbol, Any]]:
+    """The places, with each flat stretch joined to its ends."""
+    merged: list[dict[Symbol, Piece]] = []
+    for place in places:
+        for known in merged:
+            differing = [x for x in place if place[x] != known[x]]
+            if len(differing) == 1 and len(both := Region.union([place[x := differing[0]], known[x]]).pieces) == 1:
+                known[x] = both[0]
+                break
+        else:
+            merged.append(dict(place))
+    if len(merged) < len(places):
+        return _merged(merged)
+    return [{x: piece.low if piece.is_point else Region([piece]) for x, piece in place.items()} for place in merged]
 
 
 def _posterior_of(likelihood: Likelihood, measure: Measure, whole: Value, region: Region) -> Value:

@@ -131,10 +131,10 @@ def _family(found: Distribution, space: Space) -> tuple[Family, list[Node]]:
     def no_survival(*_: Node) -> Node:
         raise InputError(f"censoring is not supported for the {found.name} distribution")
 
-    ends = reader.read(source.set.inf), reader.read(source.set.sup)
+    low, high = map(reader.read, found.ends("rv"))
     whole = not hasattr(source, "dict") and not isinstance(source.set, sympy.Interval)
     return Family(
-        lambda s: s.product(lambda at: substitute(density, {x: at})), no_survival, lambda: ends, whole=whole
+        lambda s: s.product(lambda at: substitute(density, {x: at})), no_survival, lambda: (low, high), whole=whole
     ), []
 
 

@@ -170,6 +170,7 @@ class Formula(Value):
     def _find_rational(self) -> fmpq | None:
         fractions = []
         for part in self.parts:
+            spend()
             if (fraction := part.rational()) is None:
                 return None
             fractions.append(fraction)

@@ -11,7 +11,7 @@ from flint import arb
 
 from ..errors import InputError
 from . import expressions
-from .powers import size_in_bits
+from .powers import size_in_bits, small_factors
 from .precision import working
 
 _MOST_OPERATIONS = 150
@@ -39,7 +39,7 @@ def is_zero(expression: sympy.Expr) -> bool:
 def _log_of_primes(argument: sympy.Expr) -> sympy.Expr:
     if not (argument.is_Rational and argument > 0 and size_in_bits(argument) < 2000):
         return sympy.log(argument)
-    return sympy.Add(*[n * sympy.log(p) for p, n in sympy.factorrat(argument, limit=10**4).items()])
+    return sympy.Add(*[n * sympy.log(p) for p, n in small_factors(argument)])
 
 
 def _terms_if_expanded(expression: sympy.Basic) -> int:
@@ -89,9 +89,9 @@ def _heights(expression: sympy.Basic) -> Heights | None:
     if not (expression.is_Add or expression.is_Mul):
         return None
     parts = [found for part in expression.args if (found := _heights(part)) is not None]
-    return (
-        functools.reduce(_sum if expression.is_Add else _product, parts) if len(parts) == len(expression.args) else None
-    )
+    if len(parts) < len(expression.args):
+        return None
+    return functools.reduce(_sum if expression.is_Add else _product, parts)
 
 
 def _sum(a: Heights, b: Heights) -> Heights:

@@ -3,7 +3,7 @@
 import math
 
 import sympy
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from ..errors import InputError
 from .precision import MAX_EXACT_BITS
@@ -16,6 +16,12 @@ def size_in_bits(expression: sympy.Expr) -> int:
     if expression.is_Mul:
         return sum(map(size_in_bits, expression.args))
     return size_in_bits(expression.base) if expression.is_Pow else 0
+
+
+def small_factors(number: sympy.Rational) -> list[tuple[int, int]]:
+    """(factor, exponent) pairs for a positive fraction. Factors past the small primes may be composite."""
+    parts = (number.p, 1), (number.q, -1)
+    return [(int(p), sign * n) for part, sign in parts for p, n in fmpz(part).factor_smooth(15)]
 
 
 def expression_power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr | None:
@@ -36,7 +42,7 @@ def expression_power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr | Non
     for factor in sympy.Mul.make_args(base):
         number, power = (factor, 1) if factor.is_Rational else factor.as_base_exp()
         if number.is_Rational and number > 0:
-            powers += [sympy.Integer(p) ** (n * power * exponent) for p, n in sympy.factorrat(number, 2**15).items()]
+            powers += [sympy.Integer(p) ** (n * power * exponent) for p, n in small_factors(number)]
         else:
             rest *= factor
     return sympy.Mul(rest**exponent, *powers)

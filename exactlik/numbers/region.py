@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import functools
+import itertools
 import operator
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import sympy
 
 from ..errors import InputError
-from .arithmetic import Infinity
+from .arithmetic import Exact, Infinity
 from .comparison import compare
 from .expressions import Embedded
 from .formatting import decimal, expression_text
@@ -61,6 +62,12 @@ def piece(low: Value, high: Value, low_open: bool = False, high_open: bool = Fal
 
 def _by_start(first: Piece, second: Piece) -> int:
     return compare(first.low, second.low) or first.low_open - second.low_open
+
+
+def _evenly_spaced(points: list[Value]) -> bool:
+    """Only then can an ellipsis hide no gap."""
+    numbers = [point.number for point in points if type(point) is Exact]
+    return len(numbers) == len(points) and len({b - a for a, b in itertools.pairwise(numbers)}) == 1
 
 
 class Region:
@@ -179,7 +186,10 @@ class Region:
             return r"\emptyset" if latex else "{}"
         left, right = (r"\{", r"\}") if latex else "{}"
         if all(each.is_point for each in self.pieces):
-            return left + ", ".join(number(each.low) for each in self.pieces) + right
+            points = [each.low for each in self.pieces]
+            if len(points) > 8 and _evenly_spaced(points):
+                return f"{left}{number(points[0])}, {number(points[1])}, ..., {number(points[-1])}{right}"
+            return left + ", ".join(map(number, points)) + right
         texts = [
             left + number(each.low) + right
             if each.is_point

@@ -218,8 +218,7 @@ class Measure:
             density = FAMILIES[found.name].joint(Sample([Var(x)], [1]), *parameters)
             ends = [value_of(lift(end)) for end in FAMILIES[found.name].support(*parameters)]
         else:
-            exact = found.exactly(name)
-            density, ends = read(exact.pdf(x)), [as_value(exact.set.inf, name), as_value(exact.set.sup, name)]
+            density, ends = read(found.exactly(name).pdf(x)), [as_value(end, name) for end in found.ends(name)]
         support = Region([Piece(ends[0], ends[1], continuous, continuous)])
         checked = strict and not any(end.free_symbols for end in ends) and not self.space.is_symbolic
         if checked and any(not piece.is_point for piece in (support - self.space.regions[x]).pieces):
@@ -227,7 +226,10 @@ class Measure:
                 f"{name} is not a probability measure on the space: it covers {support}, but {x} lies in "
                 f"{self.space.regions[x]}. To cut it down, use truncated(q)"
             )
-        return [self._counting(group)._replace(density=density).within(x, support)]
+        terms = [self._counting(group)._replace(density=density).within(x, support)]
+        # sympy states some supports wrongly, so its densities are checked like a user's own.
+        trusted = found.name in FAMILIES or not strict
+        return terms if trusted else self._normalised(terms, group, name, must_be_one=True)
 
     def _density(self, group: Group, q: Any, name: str, strict: bool) -> list[Term]:
         if isinstance(q, sympy.Expr):

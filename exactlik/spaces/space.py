@@ -77,7 +77,7 @@ class Space:
 
     def __repr__(self) -> str:
         grouped = {x for group in self.simplices for x in group}
-        parts = [f"{x} in {_brief(region)}" for x, region in self.regions.items() if x not in grouped]
+        parts = [f"{x} in {region}" for x, region in self.regions.items() if x not in grouped]
         return ", ".join(parts + [f"{group} in the simplex" for group in self.simplices])
 
     @property
@@ -297,8 +297,3 @@ def _contradicts(x: Symbol, region: Region, ends: bool) -> bool:
     ):
         return True
     return ends and x.is_zero is False and ZERO in region
-
-
-def _brief(region: Region) -> str:
-    pieces = region.pieces
-    return str(region) if len(pieces) < 9 else f"{str(Region(pieces[:3]))[:-1]}, ..., {str(Region(pieces[-1:]))[1:]}"

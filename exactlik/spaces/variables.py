@@ -24,6 +24,14 @@ class Distribution(NamedTuple):
         floats = {x: as_value(x, name).exact for part in self.source.args for x in part.atoms(sympy.Float)}
         return self.source.xreplace(floats) if floats else self.source
 
+    def ends(self, name: str) -> tuple[sympy.Expr, sympy.Expr]:
+        """The least and greatest points of the support."""
+        source = self.exactly(name)
+        # sympy gives (0, oo) for these three, whatever their parameters.
+        if self.name == "Kumaraswamy":
+            return sympy.S.Zero, sympy.S.One
+        return source.args[2] if self.name in ("Davis", "Frechet") else source.set.inf, source.set.sup
+
 
 def is_random(thing: Any) -> bool:
     # By name, because importing sympy.stats takes longer than most answers.
