@@ -5,7 +5,7 @@ Exact limits are defined by a tail chance being alpha, so worst cases often tie 
 
 from __future__ import annotations
 
-from flint import arb_poly, fmpq, fmpq_poly
+from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from ..calculus.polynomials import X
 from ..calculus.programs import At
@@ -31,6 +31,16 @@ def takes_value(polynomial: fmpq_poly, point: Value, number: fmpq) -> bool:
         return not arb_poly(rest.numer())(root.ball()).contains(0)
 
 
+class _Unknown(Value):
+    """Stands for a root in its own equation, which would fold to a truism at the root itself."""
+
+    def __init__(self, root: Value) -> None:
+        self.root = root
+
+    def _enclose(self) -> arb:
+        return self.root.ball()
+
+
 def _plain(value: Value) -> Value:
     while isinstance(value, Alias):
         value = value.target
@@ -49,7 +59,8 @@ def _irrational_part(value: Value) -> Value | None:
 def _equation_of(root: Value) -> fmpq_poly | None:
     """A polynomial that vanishes at a `Root`, or at a fractional power of a fraction."""
     if isinstance(root, Root):
-        sides = [_in_terms_of(root, side) for side in root.equation.sides(root) or ()]
+        unknown = _Unknown(root)
+        sides = [_in_terms_of(unknown, side) for side in root.equation.sides(unknown) or ()]
         return sides[0] - sides[1] if sides and sides[0] is not None and sides[1] is not None else None
     base, exponent = (part.rational() for part in root.parts)
     if base is None or exponent is None or max(abs(exponent.p), exponent.q) > MAX_DEGREE:

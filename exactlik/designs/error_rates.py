@@ -6,7 +6,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import Undecided
 from ..numbers import ONE, Exact, Region, Value, total
@@ -37,6 +37,19 @@ class Finding(NamedTuple):
     proved: bool
     chance: Value  # at that point; otherwise the highest found, or a bound on it
     point: Point | None = None
+    obstacle: str = ""  # why the question could not be settled
+
+
+def attempt(find: Callable[..., Finding], *arguments: Any) -> Finding:
+    """One undecided level or hypothesis must not hide a counterexample at another."""
+    try:
+        return find(*arguments)
+    except Undecided as error:
+        return Finding(False, ONE, obstacle=obstacle_in(error))
+
+
+def obstacle_in(error: Undecided) -> str:
+    return str(error).partition(" It lies in")[0].partition(" estimate()")[0].rstrip(".")
 
 
 def _chance(sampling: Sampling, error: Error, point: Point, within: Slice) -> Value:

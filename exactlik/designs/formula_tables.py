@@ -78,10 +78,10 @@ class FormulaTable(Table):
 
 def _candidates(x: Symbol, piece: Piece, chance: Node) -> list[tuple[Value, Place]]:
     """The places in a stretch where the supremum may lie. They are not compared, since ends often tie."""
-    if piece.is_point:
-        return [(chance_at(chance, {x: piece.low}), Place({x: piece.low}))]
     if (polynomial := _polynomial_on(piece, chance)) is not None:
         return _polynomial_candidates(x, piece, polynomial)
+    if piece.is_point:
+        return [(chance_at(chance, {x: piece.low}), Place({x: piece.low}))]
     found = []
     for spot in _spots(summit(chance, confined(chance, {x: piece}))):
         for place, is_limit in spot.places():
@@ -105,7 +105,7 @@ def _polynomial_on(piece: Piece, chance: Node) -> fmpq_poly | None:
 
 def _polynomial_candidates(x: Symbol, piece: Piece, chance: fmpq_poly) -> list[tuple[Value, Place]]:
     """The turning points and ends. A `Mixture` can prove a tie with alpha at an irrational end."""
-    if chance.degree() < 1:
+    if piece.is_point or chance.degree() < 1:
         spots = [(_inside(piece), 0)]
     else:
         turns = strictly_between(real_roots(chance.derivative()), piece.low, piece.high)

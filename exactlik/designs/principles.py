@@ -16,7 +16,17 @@ from ..numbers.balls import dyadic
 from ..numbers.formatting import decimal, expression_text, format_value
 from ..spaces.space import WHOLE_SPACE
 from .callbacks import Callback, Outcome, reader, require_function
-from .error_rates import EVERY_OUTCOME, Finding, Slice, at_points, from_peak, markov_bound, on_line
+from .error_rates import (
+    EVERY_OUTCOME,
+    Finding,
+    Slice,
+    at_points,
+    attempt,
+    from_peak,
+    markov_bound,
+    obstacle_in,
+    on_line,
+)
 from .methods import Inference, inferences, only
 from .proportional import proportional_pairs
 from .sampling import Sampling
@@ -74,7 +84,7 @@ class Checker:
         try:
             return getattr(self, principle.lower())()
         except Undecided as error:
-            return Verdict(principle, "undecided", str(error).partition(" estimate()")[0].rstrip("."))
+            return Verdict(principle, "undecided", obstacle_in(error))
 
     def _conclude(self, principle: str, error: str, cases: Iterable[Case], scope: str = "") -> Verdict:
         """The first counterexample; otherwise a proof, or a plain statement of what was tried."""
@@ -85,6 +95,9 @@ class Checker:
                 words = f"at {_point_text(found.point)} and alpha = {decimal(alpha)} {error.format(**_texts(extra))}"
                 return Verdict(principle, "fails", f"{words} with chance {found.chance}", example)
             seen.append((alpha, found))
+        for alpha, found in seen:
+            if found.obstacle:
+                return Verdict(principle, "undecided", f"at alpha = {decimal(alpha)}, {found.obstacle}")
         highest = [
             f"{_rounded_up(maximum(chances), alpha)} at alpha = {decimal(alpha)}"
             for alpha in self.levels
@@ -119,7 +132,7 @@ class Checker:
 
     @functools.cached_property
     def _point_cases(self) -> list[Case]:
-        return [(alpha, self._rejecting_the_truth(alpha), {}) for alpha in self.real_levels]
+        return [(alpha, attempt(self._rejecting_the_truth, alpha), {}) for alpha in self.real_levels]
 
     def ffp(self) -> Verdict:
         return self._conclude("FFP", _REJECTED, self._point_cases)
@@ -132,7 +145,7 @@ class Checker:
         for A, checked in self.hypotheses:
             consistency = functools.cache(lambda outcome, A=A: self.inference(outcome).consistency(A))
             for alpha in self.real_levels:
-                yield alpha, self._rejecting(consistency, checked, alpha), {"hypothesis": A}
+                yield alpha, attempt(self._rejecting, consistency, checked, alpha), {"hypothesis": A}
 
     def _rejecting(self, consistency: Callable[[Outcome], Value], over: Any, alpha: Value) -> Finding:
         rejects = functools.cache(lambda outcome: consistency(outcome) <= alpha)
@@ -147,11 +160,13 @@ class Checker:
         """A set that leaves out a hypothesis whenever that is rejected is credible, so FFP and HTP are needed."""
         cases: Iterable[Case]
         if self.credible is not None:
-            cases = ((alpha, self._missing(alpha), {}) for alpha in self.real_levels)
+            cases = ((alpha, attempt(self._missing, alpha), {}) for alpha in self.real_levels)
             return self._conclude("WSEP", _MISSED, cases, " and the credible sets given")
         worst_set = "the credible set that omits only theta, whenever it may, misses the truth"
         verdict = self._conclude("WSEP", worst_set, self._point_cases, " and every credible set")
-        if verdict.status == "fails" or self.is_transparent():  # then (2.1) holds, and Theorem 2.1 applies
+        if (
+            verdict.status in ("fails", "undecided") or self.is_transparent()
+        ):  # then (2.1) holds, and Theorem 2.1 applies
             return verdict
         if self.finite and len(self.points) <= MAX_ENUMERATED:
             cases = (
@@ -161,7 +176,7 @@ class Checker:
             error = "a credible set that omits theta, whenever one may, misses the truth"
             return self._conclude("WSEP", error, cases, " and every credible set")
         error = "the credible set that omits {hypothesis}, whenever it may, misses the truth"
-        if (omitting := self._conclude("WSEP", error, self._hypothesis_cases())).status == "fails":
+        if (omitting := self._conclude("WSEP", error, self._hypothesis_cases())).status in ("fails", "undecided"):
             return omitting
         tried = f"sets that omit one of {len(self.points)} values of theta, or a hypothesis given"
         return Verdict("WSEP", "tried", f"the method is opaque, so only {tried}, were tried; none fails")
@@ -211,7 +226,7 @@ class Checker:
 
     def cfp(self) -> Verdict:
         cases = (
-            (alpha, self._rejecting_the_truth(alpha, within), {"given": value})
+            (alpha, attempt(self._rejecting_the_truth, alpha, within), {"given": value})
             for value, within in self._slices().items()
             for alpha in self.real_levels
         )

@@ -1,0 +1,68 @@
+"""The curves that the plots of a design draw."""
+
+import numpy as np
+import pytest
+from sympy import exp, oo, symbols
+
+import exactlik as el
+from exactlik import Design, InputError
+from exactlik.report.plots import new_axes
+
+theta, c, e = symbols("theta c e")
+
+
+@pytest.fixture
+def ax():
+    return new_axes(on_screen=False)
+
+
+def test_coverage_reaches_the_worst_case(ax):
+    design = Design.bernoulli(lambda x, y: abs(x - y) >= 10, 100)
+    curve, level = design.plot_coverage({"$CP": lambda x, y: el.clopper_pearson(x, x + y)}, ax).lines
+    assert min(curve.get_ydata()) == pytest.approx(0.898290187479489, abs=1e-12)
+    assert list(level.get_ydata()) == [0.95, 0.95]
+    ax.figure.draw_without_rendering()  # a name is not read as mathematics
+
+
+def test_power(ax):
+    Design.binomial(5).plot_power(el.ImpreciseBeta, ax, hypothesis=theta <= 0.5, xlim=(0.5, 1))
+    xs, ys = map(np.array, ax.lines[0].get_data())
+    assert (xs.min(), xs.max()) == (0.5, 1) and ys == pytest.approx(xs**5)
+
+
+def test_one_arm_is_held(ax):
+    Design.two_arm(1, 2).plot_power(lambda xc, yc, xe, ye: (xc, xe) == (0, 2), ax, at={c: 0.25})
+    xs, ys = map(np.array, ax.lines[0].get_data())
+    assert ys == pytest.approx(0.75 * xs**2)
+
+
+def test_a_finite_space_gets_points(ax):
+    dots = Design.birnbaum(3).plot_coverage(lambda x: {x}, ax).lines[0]
+    assert dots.get_linestyle() == "None" and list(dots.get_ydata()) == [0, 1, 1, 1]
+
+
+def test_paths_still_going_are_a_band(ax):
+    Design.negative_binomial(1).plot_power(lambda x, y: True, ax)
+    assert ax.lines[0].get_ydata()[0] == 0
+    assert [0, 1] in ax.collections[0].get_paths()[0].vertices.tolist()
+
+
+def test_a_gap_in_the_space_breaks_the_line(ax):
+    space = {theta: el.Region.interval(0, 0.3) | el.Region.interval(0.7, 1)}
+    Design.table({0: theta, 1: 1 - theta}, space).plot_power(lambda x: x == 0, ax)
+    assert np.isnan(ax.lines[0].get_ydata()).sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("cause", "design", "options"),
+    [
+        ("hold any others", Design.two_arm(1, 1), {}),
+        ("outside", Design.two_arm(1, 1), {"at": {c: 2}}),
+        ("xlim", Design.binomial(2), {"xlim": (1, 0)}),
+        ("xlim", Design.binomial(2), {"xlim": (2, 3)}),
+        ("unbounded", Design.table({0: exp(-theta), 1: 1 - exp(-theta)}, {theta: (0, oo)}), {}),
+    ],
+)
+def test_bad_input_names_its_cause(cause, design, options, ax):
+    with pytest.raises(InputError, match=cause):
+        design.plot_power(lambda *outcome: True, ax, **options)
