@@ -24,14 +24,18 @@ class CountWalk(Walk):
     def __init__(self, k: Value, base: Value, factor: Value, count: Count, statistic: str) -> None:
         self.k, self.base, self.factor, self.count, self.statistic = k, base, factor, count, statistic
         self.rising = factor > 1
-        mean, variance, roughness = count.moments
-        self.step = Moments(log(base) + log(factor) * mean, log(factor) ** 2 * variance, roughness)
+        self.log_base, self.log_factor = log(base), log(factor)
         # The ratio is k or 1/k where S = n * slope -+ reach.
-        self.slope = in_fixed_point(-log(base) / log(factor), _PLACES)
-        self.reach = abs(in_fixed_point(log(k) / log(factor), _PLACES))
+        self.slope = -in_fixed_point(self.log_base / self.log_factor, _PLACES)
+        self.reach = abs(in_fixed_point(log(k) / self.log_factor, _PLACES))
         self.is_rare = abs(self.slope) < 1 << (_PLACES - 5)
         self.least_block = 128 if self.is_rare else 32
         self.largest_search = self.largest_search if self.is_rare else 10**9
+
+    @functools.cached_property
+    def step(self) -> Moments:
+        mean, variance, roughness = self.count.moments
+        return Moments(self.log_base + self.log_factor * mean, self.log_factor**2 * variance, roughness)
 
     def cutoffs(self, n: int) -> tuple[int, int]:
         """The evidence is weak exactly when low <= S < high."""
@@ -51,10 +55,9 @@ class CountWalk(Walk):
         return Chances(many, weak, few) if self.rising else Chances(few, weak, many)
 
     def chances(self, n: int) -> Chances:
-        (low, high), count = self.cutoffs(n), self.count
-        few = self._event(count.below(n, low), f"S < {low}", "strong")
-        weak = self._event(count.between(n, low, high), f"{max(0, low)} <= S < {high}", "weak")
-        return self._ordered(few, weak, self._event(count.at_least(n, high), f"S >= {high}", "strong"))
+        low, high = self.cutoffs(n)
+        events = f"S < {low}", f"{max(0, low)} <= S < {high}", f"S >= {high}"
+        return self._ordered(*map(self._event, self.count.split(n, low, high), events, ("strong", "weak", "strong")))
 
     def _event(self, chance: Value, event: str, strength: str) -> Value:
         """The chance, named so that a derivation shows the cutoffs."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import NamedTuple
 
 from flint import arb
@@ -27,8 +28,12 @@ class Count:
 
     odds: Value
     none: Value  # P(X = 0)
-    moments: Moments
+    mean: Value
     most: int | None = None  # the largest X
+
+    @functools.cached_property
+    def moments(self) -> Moments:
+        raise NotImplementedError
 
     def _tail(self, n: int, count: int, upper: bool) -> Value:
         raise NotImplementedError
@@ -50,23 +55,26 @@ class Count:
     def reaches(self, n: int, count: int) -> bool:
         return self.most is None or count <= n * self.most
 
-    def between(self, n: int, low: int, high: int) -> Value:
-        """P(low <= S < high), as a difference of the smaller tails."""
+    def split(self, n: int, low: int, high: int) -> tuple[Value, Value, Value]:
+        """P(S < low), P(low <= S < high) as a difference of the smaller tails, and P(S >= high)."""
+        few, many = self.below(n, low), self.at_least(n, high)
         if high <= low:
-            return ZERO
-        if Exact(low + high) > Exact(2 * n) * self.moments.mean:
-            return self.at_least(n, low) - self.at_least(n, high)
-        return self.below(n, high) - self.below(n, low)
+            return few, ZERO, many
+        in_upper_tail = Exact(low + high) > Exact(2 * n) * self.mean
+        return few, self.at_least(n, low) - many if in_upper_tail else self.below(n, high) - few, many
 
 
 class Binomial(Count):
     most: int
 
     def __init__(self, trials: int, p: Value) -> None:
-        self.most, self.p = trials, p
-        self.odds, self.none = p / (1 - p), (1 - p) ** trials
-        variance = trials * p * (1 - p)
-        self.moments = Moments(trials * p, variance, (p**2 + (1 - p) ** 2) ** 2 / variance)  # trial by trial
+        self.most, self.p, self.q = trials, p, 1 - p
+        self.odds, self.none, self.mean = p / self.q, self.q**trials, trials * p
+
+    @functools.cached_property
+    def moments(self) -> Moments:
+        variance = self.mean * self.q
+        return Moments(self.mean, variance, (self.p**2 + self.q**2) ** 2 / variance)  # trial by trial
 
     def _tail(self, n: int, count: int, upper: bool) -> Value:
         ends = (ZERO, self.p) if upper else (self.p, ONE)
@@ -84,8 +92,11 @@ class Binomial(Count):
 
 class Poisson(Count):
     def __init__(self, mean: Value) -> None:
-        self.odds, self.none = mean, exp(-mean)
-        self.moments = Moments(mean, mean, 1 / mean)
+        self.odds, self.none, self.mean = mean, exp(-mean), mean
+
+    @functools.cached_property
+    def moments(self) -> Moments:
+        return Moments(self.mean, self.mean, 1 / self.mean)
 
     def _tail(self, n: int, count: int, upper: bool) -> Value:
         mean = n * self.odds
@@ -102,9 +113,13 @@ class NegativeBinomial(Count):
     """The failures before success number r."""
 
     def __init__(self, r: Value, p: Value) -> None:
-        self.r, self.odds, self.none = r, 1 - p, p**r
-        variance = r * (1 - p) / p**2
-        self.moments = Moments(r * (1 - p) / p, variance, 6 / r + 1 / variance)
+        self.r, self.p, self.odds, self.none = r, p, 1 - p, p**r
+        self.mean = r * self.odds / p
+
+    @functools.cached_property
+    def moments(self) -> Moments:
+        variance = self.mean / self.p
+        return Moments(self.mean, variance, 6 / self.r + 1 / variance)
 
     def _tail(self, n: int, count: int, upper: bool) -> Value:
         ends = (ZERO, self.odds) if upper else (self.odds, ONE)

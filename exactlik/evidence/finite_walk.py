@@ -42,10 +42,17 @@ class FiniteWalk(Walk):
     largest_search = MAX_OBSERVATIONS
 
     def __init__(self, k: Value, steps: list[Step]) -> None:
-        self.k, self.steps, self.is_lattice = k, steps, is_lattice(steps)
-        mean = total(mass * log(ratio) for ratio, mass in steps)
-        second, fourth = (total(mass * (log(r) - mean) ** power for r, mass in steps) for power in (2, 4))
-        self.step = Moments(mean, second, fourth / second**2)
+        self.k, self.steps = k, steps
+
+    @functools.cached_property
+    def step(self) -> Moments:
+        mean = total(mass * log(ratio) for ratio, mass in self.steps)
+        second, fourth = (total(mass * (log(r) - mean) ** power for r, mass in self.steps) for power in (2, 4))
+        return Moments(mean, second, fourth / second**2)
+
+    @functools.cached_property
+    def is_lattice(self) -> bool:
+        return is_lattice(self.steps)
 
     @property
     def is_rational(self) -> bool:

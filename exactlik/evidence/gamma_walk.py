@@ -65,33 +65,41 @@ class GammaWalk(Walk):
     def __init__(self, k: Value, shift: Value, slope: Value, shape: Value, offset: Value = ZERO) -> None:
         self.k, self.shift, self.slope, self.shape, self.offset = k, shift, slope, shape, offset
         self.rising, self.central = slope > 0, offset.sign() == 0
-        variance = shape + 2 * offset
-        excess = (6 * shape + 24 * offset) / variance**2
-        self.step = Moments(shift + slope * (shape + offset), slope**2 * variance, excess)
+
+    @functools.cached_property
+    def step(self) -> Moments:
+        variance = self.shape + 2 * self.offset
+        excess = (6 * self.shape + 24 * self.offset) / variance**2
+        return Moments(self.shift + self.slope * (self.shape + self.offset), self.slope**2 * variance, excess)
 
     def _cutoff(self, n: int, level: Value) -> Value:
         place = (level - n * self.shift) / self.slope
-        return place if place > 0 else ZERO
+        return place if place.sign() > 0 else ZERO
 
-    def _between(self, n: int, low: Value, high: Value) -> Value:
-        """P(low <= T <= high)."""
-        if high is ZERO:
+    def _below(self, n: int, place: Value) -> Value:
+        """P(T <= place)."""
+        if place is ZERO:
             return ZERO
         if self.central:
-            return ONE if low is ZERO and high is INFINITY else gamma_chance(n * self.shape, low, high)
-        up_to = functools.partial(NoncentralGamma, n * self.shape, n * self.offset)
-        return (ONE if high is INFINITY else up_to(high)) - (ZERO if low is ZERO else up_to(low))
+            return gamma_chance(n * self.shape, ZERO, place)
+        return NoncentralGamma(n * self.shape, n * self.offset, place)
+
+    def _above(self, n: int, place: Value) -> Value:
+        if self.central and place is not ZERO:
+            return gamma_chance(n * self.shape, place, INFINITY)
+        return 1 - self._below(n, place)
 
     def at_most(self, n: int, level: Value) -> Value:
         """P(log(L1 / L2) <= level)."""
-        place = self._cutoff(n, level)
-        return self._between(n, *((ZERO, place) if self.rising else (place, INFINITY)))
+        return (self._below if self.rising else self._above)(n, self._cutoff(n, level))
 
     def chances(self, n: int) -> Chances:
         edge = log(self.k) if self.rising else -log(self.k)
         cutoffs = zip((self._cutoff(n, -edge), self._cutoff(n, edge)), (LOW, HIGH))
         low, high = (place if place is ZERO else place.named(label) for place, label in cutoffs)
-        found = Chances(*[self._between(n, *ends) for ends in ((high, INFINITY), (low, high), (ZERO, low))])
+        few, many = self._below(n, low), self._above(n, high)
+        in_upper_tail = low.ball() > n * self.shape.ball()  # subtract the smaller pair of tails
+        found = Chances(many, self._above(n, low) - many if in_upper_tail else self._below(n, high) - few, few)
         return found if self.rising else found.swapped()
 
     @functools.cached_property

@@ -137,12 +137,12 @@ def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
     if families == {"Gamma"}:
         (shape, one), (_, two), (true_shape, scale) = (law.parameters for law in laws)
         return GammaWalk(k, shape * log(two / one), scale / two - scale / one, true_shape)
-    a, b, count = map(_count, laws)
-    statistic = "the number of " + {"Binomial": "successes", "Poisson": "events"}.get(first.family, "failures")
-    if isinstance(count, Binomial) and first.parameters[1] + second.parameters[1] > 1:
-        statistic = "the number of failures"  # the rarer outcome has the shorter sums
-        a, b, count = (Binomial(as_count(n, "n"), 1 - p) for n, p in (law.parameters for law in laws))
-    return CountWalk(k, a.none / b.none, a.odds / b.odds, count, statistic)
+    # For binomials the rarer outcome has the shorter sums.
+    flipped = families == {"Binomial"} and first.parameters[1] + second.parameters[1] > 1
+    a, b = _count(first, flipped), _count(second, flipped)
+    count = a if truth is first else _count(truth, flipped)
+    counted = {"Binomial": "failures" if flipped else "successes", "Poisson": "events"}.get(first.family, "failures")
+    return CountWalk(k, a.none / b.none, a.odds / b.odds, count, f"the number of {counted}")
 
 
 def _require_different(different: bool) -> None:
@@ -157,9 +157,10 @@ def _are_like_binomials(laws: tuple[Law, ...]) -> bool:
     )
 
 
-def _count(law: Law) -> Count:
+def _count(law: Law, flipped: bool) -> Count:
     if law.family == "Binomial":
-        return Binomial(as_count(law.parameters[0], f"the number of trials in {law.name}"), law.parameters[1])
+        trials, p = law.parameters
+        return Binomial(as_count(trials, f"the number of trials in {law.name}"), 1 - p if flipped else p)
     return Poisson(*law.parameters) if law.family == "Poisson" else NegativeBinomial(*law.parameters)
 
 

@@ -82,7 +82,13 @@ class Plan:
         self.k = _benchmark(k)
         self.h1, self.h2 = one, two = read_law(h1, "h1"), read_law(h2, "h2")
         with working():
-            self._walks = [walk_of(self.k, one, two, one), walk_of(self.k, two, one, two)]
+            self._under_one = walk_of(self.k, one, two, one)
+
+    @functools.cached_property
+    def _under_two(self) -> Walk:
+        """Like `_under_one`, this has the true hypothesis first."""
+        with working():
+            return walk_of(self.k, self.h2, self.h1, self.h2)
 
     def __repr__(self) -> str:
         return f"Plan for H1: {self.h1} against H2: {self.h2}, with k = {self.k}"
@@ -90,11 +96,11 @@ class Plan:
     @property
     def is_normal(self) -> bool:
         """Whether the hypotheses are normal with one standard deviation, so that Royall's formulas apply."""
-        return isinstance(self._walks[0], NormalWalk)
+        return isinstance(self._under_one, NormalWalk)
 
     @functools.cached_property
     def best_test(self) -> BestTest:
-        return best_test(*self._walks)
+        return best_test(self._under_one, self._under_two)
 
     def _chance(self, given: Any, name: str) -> Value:
         value = as_probability(given, name)
@@ -129,7 +135,7 @@ class Plan:
                 "neither hypothesis is true under a third distribution; "
                 "use chances(n, under).first and .second for the evidence in favour of each"
             )
-        return self._chances(n, self._walks[truth - 1]), f"n = {n} from H{truth}"
+        return self._chances(n, self._under_one if truth == 1 else self._under_two), f"n = {n} from H{truth}"
 
     def chances(self, n: Any, under: Any = 1) -> Chances:
         """Strong evidence for H1 (`.first`), `.weak`, and strong for H2 (`.second`). `under` may be a variable."""
@@ -163,17 +169,17 @@ class Plan:
 
     def worst_n(self) -> Value:
         """2 ln k / Delta**2, the real n at which M(n) is largest. For normal means only."""
-        walk = self._walks[0]
+        walk = self._under_one
         if not isinstance(walk, NormalWalk):
             raise InputError("worst_n needs normal hypotheses with one standard deviation")
-        return (2 * log(self.k) / walk.spread**2).named(WORST)
+        return walk.worst_n.named(WORST)
 
     def sample_size(self, weak: Any, misleading: Any = None) -> SampleSize:
         """The sizes at which W(n) <= weak and M(n) <= misleading under both hypotheses."""
         bounds = _target(weak, "weak"), None if misleading is None else _target(misleading, "misleading")
         if self.k.free_symbols or self.h1.is_symbolic or self.h2.is_symbolic:
             raise InputError("a sample size needs numbers for k and the hypotheses, not symbols")
-        return find_sample_size(self._walks, *bounds)
+        return find_sample_size([self._under_one, self._under_two], *bounds)
 
     def error_rates(self, n: Any, alpha: Any = 0.05, *, randomised: bool = False) -> ErrorRates:
         """The Neyman-Pearson rates of the likelihood ratio test of H1 whose size is at most alpha.

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import bisect
+import math
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from flint import arb
 
-from ..numbers import Value, spend, working
+from ..numbers import Value, log, spend, working
 from ..numbers.balls import magnitude
-from .walks import Chances, Walk, check_size
+from .walks import MAX_OBSERVATIONS, Chances, NormalWalk, Walk, check_size
 
 
 class SampleSize(NamedTuple):
@@ -22,6 +24,48 @@ class SampleSize(NamedTuple):
         if self.first == self.holds_from:
             return f"n = {self.first} is the first that meets the bounds, and so does every larger n"
         return f"n = {self.first} is the first that meets the bounds; every n from {self.holds_from} on does"
+
+
+def least(holds: Callable[[int], bool], start: int, guess: int = 0) -> int:
+    """The least whole number from `start` on that meets a condition which stays true once it is."""
+    guess, stride = max(start, guess), 1
+    if holds(guess):
+        high = guess
+        while (low := high - stride) >= start and holds(low):
+            high, stride = low, 2 * stride
+    else:
+        low = guess
+        while not holds(high := low + stride):
+            spend()
+            low, stride = high, 2 * stride
+    low = max(start, low + 1)
+    return low + bisect.bisect_left(range(low, high), True, key=holds)
+
+
+def _for_normal_means(walk: NormalWalk, weak: Value, misleading: Value | None) -> SampleSize:
+    """W(n) always falls. M(n) rises to its peak and then falls. Both are the same under either hypothesis."""
+    start = least(lambda n: walk.chances(check_size(n)).weak <= weak, 1, _normal_guess(walk, weak))
+    if misleading is None:
+        return SampleSize(start, start)
+
+    def is_safe(n: int) -> bool:
+        return walk.chances(check_size(n)).second <= misleading
+
+    peak = max(start, math.floor(walk.worst_n))  # the largest M from `start` on is here or at the next n
+    if is_safe(peak) and is_safe(peak + 1):
+        return SampleSize(start, start)
+    holds_from = least(is_safe, peak + 1)
+    return SampleSize(start if is_safe(start) else holds_from, holds_from)
+
+
+def _normal_guess(walk: NormalWalk, weak: Value) -> int:
+    """Where W(n) = weak, by bisection in floats. Nothing rests on its accuracy."""
+    edge, target, delta = (float(value.ball()) for value in (log(walk.k), weak, walk.spread))
+    low, high = 0.0, 50 + 2 * math.sqrt(edge)  # around sqrt(n) * Delta
+    while low < (middle := (low + high) / 2) < high:
+        near, far = (math.erfc((middle / 2 + side * edge / middle) / math.sqrt(2)) / 2 for side in (-1, 1))
+        low, high = (middle, high) if near - far > target else (low, middle)
+    return math.ceil((high / delta) ** 2) if high < delta * math.sqrt(MAX_OBSERVATIONS) else MAX_OBSERVATIONS
 
 
 class _Search:
@@ -111,6 +155,8 @@ class _Search:
 
 def find_sample_size(walks: list[Walk], weak: Value, misleading: Value | None) -> SampleSize:
     with working():
+        if isinstance(walks[0], NormalWalk):
+            return _for_normal_means(walks[0], weak, misleading)
         smallest: arb = weak.ball().min((misleading or weak).ball()) / walks[0].k.ball()
         # The balls have a fixed absolute error, so small bounds need more bits.
         with working(56 - magnitude(smallest)):

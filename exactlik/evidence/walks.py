@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -42,9 +43,13 @@ class Walk:
     """
 
     k: Value
-    step: Moments  # of one observation's log ratio
     least_block = 1  # the fewest sample sizes for which `over` is worth trying
     largest_search = MAX_OBSERVATIONS  # the largest n at which sample sizes are tried one by one
+
+    @functools.cached_property
+    def step(self) -> Moments:
+        """Of one observation's log ratio."""
+        raise NotImplementedError
 
     def chances(self, n: int) -> Chances:
         raise NotImplementedError
@@ -111,13 +116,15 @@ class NormalWalk(Walk):
     def chances(self, n: int | Value) -> Chances:
         root = sqrt(Exact(n) if isinstance(n, int) else n)
         centre, reach = root * self.drift, log(self.k) / (root * self.spread)
-        away = centre if order_if_known(self.drift, ZERO) == -1 else -centre  # the smaller pair of tails
-        weak = normal_cdf(away + reach) - normal_cdf(away - reach)
-        return Chances(normal_cdf(centre - reach), weak, normal_cdf(-centre - reach))
+        first, second = normal_cdf(centre - reach), normal_cdf(-centre - reach)
+        if order_if_known(self.drift, ZERO) == -1:  # subtract the smaller pair of tails
+            return Chances(first, normal_cdf(centre + reach) - first, second)
+        return Chances(first, normal_cdf(reach - centre) - second, second)
 
-    def over(self, start: int, stop: int) -> Chances:
-        spread = self.spread.ball()
-        return from_tails(*_normal_tails(self.k, self.drift.ball() * spread, spread**2, start, stop))
+    @property
+    def worst_n(self) -> Value:
+        """Under a hypothesis, M(n) rises up to this real n and falls after it."""
+        return 2 * log(self.k) / self.spread**2
 
 
 class SteadyWalk(Walk):

@@ -200,7 +200,7 @@ def plot_likelihood(
 def _mark_best(ax: Any, L: Likelihood, limits: Limits) -> None:
     """The best supported value, where a short try proves that there is just one."""
     with suppress(Undecided), at_most(_BEST_SECONDS):
-        best = (L.mle() & in_view(limits)).pieces if len(L.parameters) == 1 else ()
+        best = (L.mle() & in_view(limits)).pieces if len(L.parameters) == 1 else []
         if len(best) == 1 and best[0].is_point:
             label = f"best supported: {best[0].low:.{_digits(limits)}g}"
             ax.plot([float(best[0].low)], [1], "o", color="black", markersize=4, label=label)

@@ -58,6 +58,15 @@ def test_exponential_with_both_bounds():
     assert tuple(size) == first_and_holds_from(list(met))
 
 
+@pytest.mark.parametrize("weak", [0.9999, 0.99, 0.5, 0.05])
+@pytest.mark.parametrize("misleading", [0.03, 0.0207, 0.01, 0.001])
+def test_normal_means_around_the_peak_of_misleading_evidence(weak, misleading):
+    truths = [lambda n: floats.norm(0, n**0.5), lambda n: floats.norm(n / 4, n**0.5)]
+    met = numpy.all([(w <= weak) & (m <= misleading) for w, m in scan(1 / 32, -1 / 4, truths, 8, 1000)], axis=0)
+    size = el.Plan(Normal("x", 0, 1), Normal("x", 0.25, 1)).sample_size(weak, misleading)
+    assert tuple(size) == first_and_holds_from(list(met))
+
+
 def test_the_normal_size_scales_with_the_square_of_the_distance():
     small, large = (el.Plan(Normal("x", 0, 1), Normal("x", d, 1)).sample_size(0.05).first for d in (1e-3, 1e-7))
     assert small == -(-large // 10**8)

@@ -207,7 +207,7 @@ def random_pair(rng):
     a = Fraction(rng.randint(20, 700), 1009) / rng.choice([1, 1, 10])
     b = a * Fraction(rng.randint(115, 140), 101)
     a, b = (a, b) if rng.random() < 0.5 else (b, a)
-    p, q, m, family = float(a), float(b), rng.choice([1, 1, 3, 20]), rng.randrange(5)
+    p, q, m, family = float(a), float(b), rng.choice([1, 1, 3, 20]), rng.randrange(6)
     if family == 0:
         make, law = functools.partial(stats.Binomial, "x", m), lambda p, n: floats.binom(n * m, p)
         logs = m * math.log((1 - p) / (1 - q)), math.log(p * (1 - q) / (q * (1 - p)))
@@ -220,6 +220,9 @@ def random_pair(rng):
     elif family == 3:
         make, law = functools.partial(stats.Gamma, "x", m), lambda p, n: floats.gamma(n * m, scale=p)
         logs = m * math.log(q / p), 1 / q - 1 / p
+    elif family == 4:
+        make, law = lambda p: stats.Normal("x", m * p, 1), lambda p, n: floats.norm(n * m * p, n**0.5)
+        logs = m * m * (q * q - p * p) / 2, m * (p - q)
     else:
         make, law = functools.partial(stats.Normal, "x", 1), lambda p, n: floats.chi2(n, scale=p * p)
         logs = math.log(q / p), (1 / q**2 - 1 / p**2) / 2
@@ -229,7 +232,7 @@ def random_pair(rng):
 def large_sample_size_matches_scipy(rng):
     """Large enough that whole blocks of n are settled at once."""
     (hypotheses, setting), k = random_pair(rng), rng.choice([3, 8, 32])
-    weak, misleading = rng.choice([0.3, 0.1, 0.05, 0.001]), rng.choice([None, 0.01, 0.0005])
+    weak, misleading = rng.choice([0.99, 0.3, 0.1, 0.05, 0.001]), rng.choice([None, 0.01, 0.0005])
     size = el.Plan(*hypotheses, k).sample_size(weak, misleading)
     if size.holds_from > 20_000:
         return large_sample_size_matches_scipy(rng)  # the scan would be long
