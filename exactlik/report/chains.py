@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -39,6 +40,7 @@ from .steps import Step
 from .writer import EVALUATED, MOST_TERMS, SOLVED, STATED, integrals_in, polynomial
 
 _MOST_RIVALS, _MOST_CASES = 4, 8
+_ENDLESS_NUMBER = re.compile(r"\d{49}")  # it would not fit on a line
 
 
 class Chains(Phrases):
@@ -101,8 +103,9 @@ class Chains(Phrases):
         exact = self.exact(value)
         if not isinstance(exact, fmpq):
             return self.closed(value, 2 * SHORT if is_last or value.free_symbols else SHORT)
-        written = of_fraction(exact) if exact.height_bits() < 4000 else None
-        return written if written and len(written.text) <= (2 * SHORT if is_last else SHORT - 8) else None
+        if exact.height_bits() >= 4000 or _ENDLESS_NUMBER.search((written := of_fraction(exact)).text):
+            return None
+        return written if len(written.text) <= (2 * SHORT if is_last else SHORT - 8) else None
 
     def _digits(self, value: Value) -> Math | None:
         exact = self.exact(value)

@@ -19,6 +19,7 @@ __all__ = ["Derivation", "explain_definition", "explain_region", "explain_value"
 
 _DEPTHS = (12, 6, 4, 3, 2, 1, 0)  # how far down to derive; each is tried until the steps are few enough
 _MOST_PIECES = 6
+_NOT_SUBSTITUTED = "Substituting these into the first equation gives the formula in .exact."
 _LOW = Label("low", r"\mathrm{low}", "The lower end")
 _HIGH = Label("high", r"\mathrm{high}", "The upper end")
 _POINT = Label("point", r"\mathrm{point}", "A point of the set")
@@ -48,6 +49,8 @@ def _value_steps(value: Value, chains: Chains) -> list[Step]:
     given = chains.given()
     exact = chains.exactly(value) if any(form.is_rounded for form in last.chain[:-1]) else None
     closing = [Step(["Exactly:"], [last.chain[0], exact])] if exact and exact not in last.chain else []
+    if ingredients and value.free_symbols and len(last.chain) == 2 and top.formula is not None:
+        return [last, *given, *ingredients, Step([_NOT_SUBSTITUTED])]
     if not ingredients or len(last.chain) < 3 or top.formula is None or top.rivals or top.point():
         # Say first what is being derived.
         opening = [Step(chains.words(top.reasons[:1]))] if ingredients and len(top.reasons) > 1 else []
@@ -106,11 +109,11 @@ def _written(pieces: Sequence[Piece], number: Callable[[Value], Math], elide: bo
 
 
 def _region_steps(region: Region, pieces: Sequence[Piece], chains: Chains) -> list[Step]:
-    label = region.label or Label("C", "C", "A set of numbers")
+    label = region.label or Label("C", "C", "A set that was given by its ends, or made from other sets")
     ends = [end for piece in pieces for end in piece[:2] if isinstance(end, Named)]
     steps = _definition((label, region.details), ends, chains)
     if not pieces:
-        return steps
+        return [*steps, Step(["The set is empty."])]
     elide = len(pieces) < len(region.pieces)
     kind = "points" if all(piece.is_point for piece in region.pieces) else "pieces"
     words: list[str | Math] = [f"So the set has {len(region.pieces)} {kind}" if elide else "So the set is"]

@@ -29,9 +29,9 @@ Point = Mapping[sympy.Symbol, Value]
 
 def behind(value: Value) -> Value:
     """The Value that does the work, past any that merely forward to it."""
-    while isinstance(value, Alias) and not isinstance(value, Named) and value.method is Value.method:
-        value = value.target
-    return value
+    if isinstance(value, Alias) and not isinstance(value, Named) and value.method is Value.method:
+        return behind(value.target)
+    return behind(value.parts[0]) if isinstance(value, Extreme) and len(value.parts) == 1 else value
 
 
 def is_small(node: nodes.Node) -> bool:
@@ -170,7 +170,9 @@ def _is_readable(expression: sympy.Expr | None) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def _tidiest(expression: sympy.Expr) -> sympy.Expr:
-    """A ratio of small polynomials over one denominator, if that is shorter."""
+    """With powers of one base joined, or small polynomials over one denominator, if that is shorter."""
+    if any(power.exp.free_symbols for power in expression.atoms(sympy.Pow)):
+        return min(expression, sympy.powsimp(expression, combine="exp"), key=sympy.count_ops)
     small = all(power.exp.is_Integer and abs(power.exp) <= 12 for power in expression.atoms(sympy.Pow))
     if not (expression.free_symbols and small and expression.is_rational_function()):
         return expression

@@ -16,6 +16,8 @@ from ..numbers.formatting import _LatexPrinter, _TextPrinter, decimal
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a piece of notation binds
 LINE = 64  # typeset characters that fit across a slide
 _PLAIN_DIGITS = 9  # a longer whole number is written in powers if that is much shorter
+_NEEDS_DOT_BEFORE = re.compile(r"\{?(\d|\\frac|\\math)")  # or two factors would read as one
+_NEEDS_DOT_AFTER = re.compile(r"\\mathrm\{\w+\}$|\\times")
 
 
 class Math(NamedTuple):
@@ -106,10 +108,9 @@ def product_of(factors: Sequence[Math]) -> Math:
         return factors[0] if factors else whole(1)
     result, *rest = [_as_factor(factor) for factor in factors]
     for factor in rest:
-        reads_as_one = re.match(r"\{?(\d|\\frac|\\math|\\cdots)", factor.latex) or re.search(
-            r"\\mathrm\{\w+\}$|\\cdots$|\\times", result.latex
-        )
-        result = joined([result, factor], " * ", r" \cdot " if reads_as_one else r" \, ", PRODUCT)
+        is_crowded = _NEEDS_DOT_BEFORE.match(factor.latex) or _NEEDS_DOT_AFTER.search(result.latex)
+        needs_dot = is_crowded and not result.latex.endswith(DOTS.latex)
+        result = joined([result, factor], " * ", r" \cdot " if needs_dot else r" \, ", PRODUCT)
     return result
 
 
@@ -232,7 +233,7 @@ class _Text(_Ordered, _TextPrinter):
         return str(self.stringify(sympy.ordered(condition.args), " and ", PRECEDENCE["And"]))
 
     def _print_Or(self, condition: Any) -> str:
-        return str(self.stringify(sympy.ordered(condition.args), " or ", PRECEDENCE["Or"]))
+        return str(self.stringify(sympy.ordered(condition.args), " or ", PRECEDENCE["And"]))
 
     def _print_Not(self, condition: Any) -> str:
         return f"not ({self._print(condition.args[0])})"

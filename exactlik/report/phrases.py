@@ -34,6 +34,7 @@ from .steps import Step, sentence
 from .writer import STATED, Writer
 
 BRIEF, SHORT, LONG = 20, 44, 170  # characters worth substituting always, at best, and worth showing
+_POINT_MASSES = "Each point with mass adds that mass, times the likelihood there, to an integral."
 Sentence = list[str | Math]
 
 
@@ -164,6 +165,8 @@ class Phrases:
                 link = ": " if " ~ " in str(each.thing) else " is "
                 link = " is the hypothesis " if isinstance(each.thing, sympy.Basic) else link
                 items.append(Step([each.symbol, link, *self.detail(each.thing), "."]))
+                if isinstance(each.thing, Measure) and any(term.atoms for term in each.thing.terms):
+                    items.append(Step([_POINT_MASSES]))
         words = [word for item in items if item.words for word in (" ", *item.words)]
         functions = [item for item in items if item.chain]
         steps = [Step(["Given:" if not i else "and"], item.chain) for i, item in enumerate(functions)]

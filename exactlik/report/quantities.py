@@ -66,7 +66,8 @@ class Quantity:
         winner = Extreme(self.body.direction, *options).winner()
         if winner is not None:
             self.direction = self.body.direction
-            self.rivals += [option for option in options if option is not winner]
+            others = {_place(option): option for option in options[::-1]}
+            self.rivals += [option for place, option in others.items() if place != _place(winner)][::-1]
             self.body = winner
             if not self.reasons and not isinstance(winner, Named):
                 best = "largest" if self.direction > 0 else "smallest"
@@ -79,18 +80,8 @@ class Quantity:
         return self.body.key, *[(label, tuple(map(_identity, details))) for label, details in self.reasons]
 
     def point(self) -> Point:
-        """Where a function was evaluated: in the details, a dict, or symbols followed by their value."""
-        found: dict[sympy.Symbol, Value] = {}
-        for details in (details for label, details in self.reasons if label.text in ("v", "l")):
-            waiting = []
-            for detail in details:
-                if is_point(detail):
-                    found |= detail
-                elif isinstance(detail, sympy.Symbol):
-                    waiting.append(detail)
-                elif isinstance(detail, Value):
-                    found, waiting = found | dict.fromkeys(waiting, detail), []
-        return found
+        """Where a function was evaluated."""
+        return _point_in(self.reasons)
 
     def function(self, known: Sequence[Node]) -> Node | None:
         """The known function, or factor of one, whose value at `point` this is. A limit has none."""
@@ -117,6 +108,29 @@ class Quantity:
             if len(details) >= 4 and all(map(isinstance, details[-4:], (Node, sympy.Symbol, Value, Value))):
                 return Integral(details[-4], [details[-3:]])  # type: ignore[arg-type, list-item]
         return None
+
+
+def _place(candidate: Value) -> Hashable:
+    """The same for one height at one point, which two pieces that meet there both offer."""
+    if not isinstance(candidate, Named):
+        return id(candidate)
+    point = _point_in([(candidate.label, candidate.details)])
+    return (_identity(point), candidate.key) if point else id(candidate)
+
+
+def _point_in(reasons: Sequence[Reason]) -> Point:
+    """In the details, a point is a dict, or symbols followed by their value."""
+    found: dict[sympy.Symbol, Value] = {}
+    for details in (details for label, details in reasons if label.text in ("v", "l")):
+        waiting = []
+        for detail in details:
+            if is_point(detail):
+                found |= detail
+            elif isinstance(detail, sympy.Symbol):
+                waiting.append(detail)
+            elif isinstance(detail, Value):
+                found, waiting = found | dict.fromkeys(waiting, detail), []
+    return found
 
 
 def _with_factors(functions: Sequence[Node]) -> Iterator[Node]:

@@ -17,7 +17,8 @@ from .notation import LINE, Math, joined, width
 WIDTH = 80
 Words = Sequence[str | Math]
 _LATEX_LINKS = {"~": r"\approx", "<=": r"\leq", ">=": r"\geq", "->": r"\to", "<=>": r"\iff"}
-_LONE_LETTER = re.compile(r"(?<= )(?:[B-HJ-Zb-z]|(?<=[a-z,] )A)(?=[ ,.:;])")  # a symbol within a sentence
+_LONE_LETTER = re.compile(r"(?<=[ /])(?:[B-HJ-Zb-z]|(?<=[a-z,] )A)(?=[ ,.:;])")  # a symbol within a sentence
+_CUT = re.compile(r" [-+*/U] |(?<=,) |(?<=\))[*/]|(?<=\d{12})/")  # where a line of text may break
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb}
 \usepackage[margin=2.5cm]{geometry}
@@ -124,17 +125,21 @@ def _wrapped(words: Words, bullet: str) -> list[str]:
     glue = "\N{NO-BREAK SPACE}"
     text = "".join(w if isinstance(w, str) else w.text.replace(" ", glue, 8 * (len(w.text) < 50)) for w in words)
     wrapper = textwrap.TextWrapper(WIDTH, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False)
-    return [line.replace(glue, " ") for line in wrapper.wrap(text)]
+    return [line.replace(glue, " ") for line in wrapper.wrap(text.replace(" = ", f"{glue}={glue}"))]
+
+
+def _depth(start: str) -> int:
+    return sum(map(start.count, "([")) - sum(map(start.count, ")]"))
 
 
 def _folded(row: str, first: str, later: str) -> list[str]:
-    """A formula in lines, each cut at the least deeply bracketed operator that lets it fit."""
+    """A formula in lines, each cut at the most loosely binding operator that lets it fit."""
     lines, row = [], first + row
     while len(row) > WIDTH:
-        cuts = [cut.start() for cut in re.finditer(r" [-+*/U] |(?<=,) |(?<=\))[*/]", row) if 30 < cut.start() <= WIDTH]
+        cuts = [cut.start() for cut in _CUT.finditer(row) if 30 < cut.start() <= WIDTH]
         if not cuts:
             break
-        cut = min(cuts, key=lambda at: (row.count("(", 0, at) - row.count(")", 0, at), -at))
+        cut = min(cuts, key=lambda at: (_depth(row[:at]), row[at:].lstrip()[0] in "*/", -at))
         lines.append(row[:cut])
         row = later + row[cut:].lstrip()
     return [*lines, row]
@@ -181,7 +186,8 @@ class Derivation:
 
     def latex(self, document: bool = False) -> str:
         """LaTeX that needs only amsmath and amssymb; with `document`, a whole file."""
-        body = "\n\n".join(rf"\noindent {_latex(step)}" for step in self.steps)
+        gaps = ["" if step.chain or step.items else r"\medskip" for step in self.steps]
+        body = "\n\n".join(rf"\noindent {_latex(step)}{gap}" for step, gap in zip(self.steps, gaps))
         body = re.sub(r"[^\n -~]", _for_pdflatex, body)
         return f"{_PREAMBLE}\n\\begin{{document}}\n{body}\n\\end{{document}}\n" if document else body
 

@@ -102,6 +102,8 @@ def follow(derivation, setting):
     closing = [step for step in steps if step.words in (["Substituting:"], ["Exactly:"])]
     if closing and closing[0].words == ["Substituting:"]:
         steps = [*steps[1 : -len(closing)], steps[0], *closing]
+    elif str(derivation.steps[-1].words[0]).startswith("Substituting these"):
+        steps = [*steps[1:], steps[0]]
     rough, checked = False, 0
 
     def number(form, side):

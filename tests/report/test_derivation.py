@@ -8,7 +8,7 @@ import subprocess
 
 import mpmath
 import pytest
-from sympy import Eq, Interval, Rational, Symbol, exp, oo, stats, symbols
+from sympy import Eq, Interval, Rational, Symbol, exp, oo, sin, stats, symbols
 
 import exactlik as el
 from exactlik import teaching
@@ -72,6 +72,8 @@ RESULTS = {
     "profile": lambda: (binomial(7, 20, c) * binomial(15, 20, e)).support_set(8, of=e - c),
     "symbolic epsilon": lambda: Contamination(MARBLES, epsilon=epsilon).upper(theta >= 0.5),
     "symbolic counts": lambda: Contamination(COUNTS, epsilon=epsilon).upper(theta >= 0.5),
+    "symbolic ratio": lambda: COUNTS.glr(theta >= 0.5),
+    "long fraction": lambda: Contamination(binomial(9, 17, c) * binomial(8, 15, e)).upper(c <= e),
     "symbolic support": lambda: Likelihood.normal_mean(xbar, sigma, n).support_set(k),
     "symbolic normal": lambda: normal(xbar, sigma, n, omega, v).confidence_set(alpha),
     "clash": lambda: Contamination(binomial(1, 6, t), epsilon=tau).upper(t >= 0.5),
@@ -101,7 +103,8 @@ def test_each_displayed_form_equals_the_next(name):
         numbers, checked = follow(derivation, SETTING)
     assert checked >= 1
     if isinstance(result, el.Value):
-        found, wanted = [numbers[derivation.steps[-1].chain[0].text]], [result]
+        symbol = (derivation.steps[-1].chain or derivation.steps[0].chain)[0]
+        found, wanted = [numbers[symbol.text]], [result]
     else:
         found, wanted = [numbers["low"], numbers["high"]], [result.low, result.high]
     for number, each in zip(found, wanted):
@@ -148,7 +151,8 @@ def test_large_counts_stay_short(size):
 def test_a_large_sample_and_a_large_space_stay_short():
     for result in (cauchy(1000).support_set(8), Contamination(grid(1000)).upper(theta >= 0.5)):
         assert len(flat(result)) < 2200
-    assert "highest of 500 candidates" in flat(grid(1000).sup(theta >= 0.5))
+    waves = flat(Likelihood(theta * (2 + sin(theta)), {theta: (1, 100)}).sup())
+    assert "candidates; the nearest are listed" in waves and len(waves) < 1500
     assert "{0.08, 0.081, 0.082, ..., 0.618}" in flat(grid(1000).support_set(8))
 
 
@@ -197,9 +201,22 @@ def test_rival_candidates_are_listed_with_their_places():
     assert "stationary point" in text and "The value at the boundary mu = 10 is about" in text
 
 
+def test_a_point_where_two_pieces_meet_is_one_candidate():
+    L = Likelihood.from_sample(stats.Uniform("X", 0, theta), [1.2, 3.4, 0.5], {theta: (0, 10)})
+    assert flat(L.sup()).count("theta = 3.4") == flat(L.sup()).count("theta = 10") == 1
+
+
+def test_an_integral_over_points_is_said_to_be_a_sum():
+    assert "Each point with mass adds" in flat(grid(5).integral()) and "with mass" not in flat(MARBLES.integral())
+
+
 def test_each_case_is_explained():
     text = flat(COUNTS.sup(theta >= 0.5))
     assert "If x > y: The value at the stationary point" in text and "If x <= y: The stationary" in text
+
+
+def test_the_definition_comes_first_even_where_the_result_has_cases():
+    assert flat(RESULTS["symbolic ratio"]()).startswith("The generalized likelihood ratio, Walley (4.2).")
 
 
 def test_a_long_symbolic_formula_is_not_repeated():
@@ -218,6 +235,7 @@ def test_infinite_and_empty_results():
     assert flat(spike.sup()).count("= oo") == 1
     assert flat(Contamination(spike).upper(theta < 0.5)).endswith("upper(A) = 1")
     assert "S(A) = 0" in flat(MARBLES.sup(theta > 2))
+    assert flat(el.Region()).endswith("The set is empty.")
     assert "oo)" in flat(Likelihood(1 - exp(-mu), {mu: (0, oo)}).support_set(8))
 
 
