@@ -11,12 +11,12 @@ from sympy import Symbol
 
 from ..calculus.algebra import linear
 from ..calculus.kernels import Exponential, Gamma, Normal, kernel
-from ..calculus.nodes import Node, Var, call, factors
+from ..calculus.nodes import Node, Var, call, factors, is_zero
 from ..calculus.writing import expression_of
-from ..errors import InputError, Undecided
+from ..errors import ExactlikError, InputError, Undecided
 from ..inference import Contamination, NormalizedLikelihood
 from ..model.likelihood import Likelihood
-from ..numbers import ZERO, Value, working
+from ..numbers import ZERO, Value, as_value, require_between, working
 from ..numbers.arithmetic import whole_number
 from ..numbers.formatting import display
 from ..spaces.measures import BLIND_CHOICE
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ..report.tables import Table
 
 _ANY_RULE = "A valid p-value for any hypothesis under any stopping rule"
-_NOT_ONE_SIDED = "None for this hypothesis: the model's guarantee needs a one-sided one, and a {0}."
+_NOT_ONE_SIDED = "No guarantee for this hypothesis: the model needs a one-sided one, and a {0}."
 
 
 class Row(NamedTuple):
@@ -45,13 +45,18 @@ class Row(NamedTuple):
 
 
 class Comparison:
-    """The `rows` of the methods that apply, and `omitted`, which says why each of the others does not."""
+    """The `rows` of the methods that apply. For each of the others, `errors` has the error and `omitted` its text."""
 
-    def __init__(self, likelihood: Likelihood, hypothesis: Any, rows: list[Row], omitted: dict[str, str]) -> None:
-        self.likelihood, self.hypothesis, self.rows, self.omitted = likelihood, hypothesis, rows, omitted
+    def __init__(
+        self, likelihood: Likelihood, hypothesis: Any, rows: list[Row], errors: dict[str, ExactlikError]
+    ) -> None:
+        self.likelihood, self.hypothesis, self.rows, self.errors = likelihood, hypothesis, rows, errors
+        self.omitted = {method: str(error) for method, error in errors.items()}
 
     def __getitem__(self, method: str) -> Row:
         """The row of the method with this name."""
+        if method in self.omitted:
+            raise KeyError(f"{method} is left out: {self.omitted[method]}")
         return {row.method: row for row in self.rows}[method]
 
     def __iter__(self) -> Iterator[Row]:
@@ -109,9 +114,11 @@ def compare(
     if not isinstance(L, Likelihood):
         raise InputError(f"L must be a Likelihood, not {L!r:.60}")
     A, strength = L.hypothesis(A), read_strength(s)
-    L.node  # noqa: B018 (refuses an invalid likelihood, which is no reason to leave a method out)
+    if is_zero(L.node):
+        raise InputError("L is zero everywhere, so no method applies")
+    require_between("c", as_value(c, "c"), 0, None)
     rows: list[Row] = []
-    omitted: dict[str, str] = {}
+    errors: dict[str, ExactlikError] = {}
 
     def attempt(name: str, find: Callable[[], list[Row]], asked_for: bool = False) -> None:
         try:
@@ -120,13 +127,13 @@ def compare(
         except (InputError, Undecided) as error:
             if asked_for and isinstance(error, InputError):
                 raise
-            omitted[name] = str(error)
+            errors[name] = error.with_traceback(None)
 
     attempt("each method that needs Q", lambda: _with_q(L, A, q, alpha0), q is not None or alpha0 is not None)
     attempt("generalized likelihood ratio", lambda: [_glr(L, A)])
     attempt("imprecise beta", lambda: _bernoulli(L, A, strength))
     attempt("bounded derivative", lambda: [_bounded_derivative(L, A, psi, c)], psi is not None)
-    return Comparison(L, A.condition, rows, omitted)
+    return Comparison(L, A.condition, rows, errors)
 
 
 def _with_q(L: Likelihood, A: Hypothesis, q: Any, alpha0: Any) -> list[Row]:
@@ -153,13 +160,15 @@ def _with_q(L: Likelihood, A: Hypothesis, q: Any, alpha0: Any) -> list[Row]:
             None,
             posterior,
             posterior,
-            "None: it is the probability under the one prior Q.",
+            "No guarantee: it is the probability under the one prior Q.",
         ),
     ]
 
 
 def _glr(L: Likelihood, A: Hypothesis) -> Row:
-    return Row("generalized likelihood ratio", L.glr(A), None, None, "None: it is not a valid p-value in general.")
+    return Row(
+        "generalized likelihood ratio", L.glr(A), None, None, "No guarantee: it is not a valid p-value in general."
+    )
 
 
 def _bernoulli_counts(L: Likelihood) -> dict[Symbol, list[int]] | None:
@@ -200,11 +209,7 @@ def _one_sample_tests(model: ImpreciseBeta, A: Hypothesis) -> Iterator[Row]:
         p, alternative = (region.low, "less") if side > 0 else (region.high, "greater")
         promise = "A valid p-value if {0} was fixed in advance."
         yield Row(
-            "binomial test",
-            binomial_test(x, x + y, p, alternative),
-            None,
-            None,
-            promise.format("the number of trials"),
+            "binomial test", binomial_test(x, x + y, p, alternative), None, None, promise.format("the number of trials")
         )
         if x > 0:
             found = negative_binomial_test(x, y, p, alternative)
@@ -215,11 +220,7 @@ def _fisher(counts: dict[Symbol, list[int]], larger: Symbol | None) -> Iterator[
     if larger is not None:
         found = fisher_exact(list(counts.values()), "less" if larger == next(iter(counts)) else "greater")
         yield Row(
-            "Fisher's exact test",
-            found,
-            None,
-            None,
-            "A valid p-value if both sample sizes were fixed in advance.",
+            "Fisher's exact test", found, None, None, "A valid p-value if both sample sizes were fixed in advance."
         )
 
 

@@ -94,7 +94,4 @@ class _Tail(Equation):
 
     def describe(self) -> tuple[str, tuple[object, ...]]:
         side = "above" if self.upper else "below"
-        return f"the equation that leaves {{0}} of the integral of {{1}} {side} it", (
-            self.chance,
-            self.density.f,
-        )
+        return f"the equation that leaves {{0}} of the integral of {{1}} {side} it", (self.chance, self.density.f)

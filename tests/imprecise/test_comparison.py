@@ -51,13 +51,24 @@ def test_methods_that_do_not_apply_say_why():
     assert "imprecise beta" in el.compare(el.Likelihood(theta * (1 - theta), {theta: (0, 0.5)}), theta > 0.2).omitted
 
 
+def test_errors_are_kept_and_a_zero_likelihood_is_refused():
+    methods = el.compare(el.Likelihood.poisson(3, rate=mu), mu <= 1)
+    assert isinstance(methods.errors["imprecise beta"], el.InputError)
+    with pytest.raises(KeyError, match="Bernoulli"):
+        methods["imprecise beta"]
+    with pytest.raises(el.InputError, match="zero"):
+        el.compare(el.Likelihood(0, {theta: (0, 1)}), theta > 0.5)
+
+
 def test_tables_and_html():
     methods = el.compare(el.Likelihood.binomial(1, 6, theta), theta < 0.5)
     assert methods.table(4)["consistency"][4] == "0.9844"
     assert "theta &lt; 0.5" in methods._repr_html_()
 
 
-@pytest.mark.parametrize("options", [{"s": 0}, {"alpha0": 2}, {"psi": theta * (1 - theta)}, {"q": {theta: -theta}}])
+@pytest.mark.parametrize(
+    "options", [{"s": 0}, {"c": 0}, {"alpha0": 2}, {"psi": theta * (1 - theta)}, {"q": {theta: -theta}}]
+)
 def test_bad_options_are_not_hidden(options):
     with pytest.raises(el.InputError):
         el.compare(el.Likelihood.binomial(1, 6, theta), theta >= 0.5, **options)

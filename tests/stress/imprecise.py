@@ -4,7 +4,9 @@ import math
 from fractions import Fraction
 
 import mpmath
+import numpy
 import sympy
+from scipy import integrate, special
 from sympy import Rational
 
 import exactlik as el
@@ -118,7 +120,83 @@ def bounded_derivative_is_a_shifted_binomial(rng):
         assert fraction(found) == sum(binomial_masses(x + y - 1, p)[max(x - k, 0) :])
 
 
+def large_limits_leave_their_tails(rng):
+    """Each limit, found through the density's differential equation, against a plain sum of masses."""
+    n = rng.randint(500, 10 ** rng.randint(3, 5))
+    x, alpha = rng.randint(1, n), Fraction(rng.randint(1, 99), 10 ** rng.choice([2, 3, 12, 200]))
+    with mpmath.workdps(50):
+        p = mpmath.mpf(el.clopper_pearson(x, n, alpha).low)
+        term = found = mpmath.binomial(n, x) * p**x * (1 - p) ** (n - x)
+        while term > found * 1e-35:
+            term, x = term * (n - x) / (x + 1) * p / (1 - p), x + 1
+            found += term
+        assert close(found, real(alpha) / 2)
+
+
+def likelihood_sets_are_level_and_just_large_enough(rng):
+    x, y, s, alpha = count(rng) + 1, count(rng) + 1, strength(rng), Fraction(rng.randint(1, 60), 100)
+    found = el.ImpreciseBeta(x, y, theta, s).credible_set(alpha, "likelihood")
+    with mpmath.workdps(30):
+        low, high = mpmath.mpf(found.low), mpmath.mpf(found.high)
+        chances = [mpmath.betainc(a, b, low, high, regularized=True) for a, b in [(x + real(s), y), (x, y + real(s))]]
+        assert close(low**x * (1 - low) ** y, high**x * (1 - high) ** y, 15) and close(
+            min(chances), 1 - real(alpha), 15
+        )
+
+
+def expectations_match_a_search(rng):
+    x, y, s = count(rng) + 1, count(rng) + 1, strength(rng)
+    p, q, size = Rational(rng.randint(0, 6), 2), Rational(rng.randint(1, 6), 2), rng.randint(-3, 3)
+    g = theta**p * (1 - theta) ** q + size * theta * sympy.log(theta)
+    model, sign = el.ImpreciseBeta(x, y, theta, s), rng.choice([1, -1])
+
+    def signed(t):
+        a, b = x + real(s) * t, y + real(s) * (1 - t)
+        powers = mpmath.beta(a + real(p), b + real(q)) / mpmath.beta(a, b)
+        return sign * (powers + size * a / (a + b) * (mpmath.psi(0, a + 1) - mpmath.psi(0, a + b + 1)))
+
+    with mpmath.workdps(25):
+        found = sign * mpmath.mpf(model.upper_expectation(g) if sign > 0 else model.lower_expectation(g))
+        assert abs(found - highest(signed, 8)) < 1e-15
+
+
+def no_pair_of_priors_beats_the_bound_for_a_band(rng):
+    """Against scipy's quadrature, at every corner and at random priors between them."""
+    x1, y1, x2, y2 = count(rng, 8), count(rng, 8) + 1, count(rng, 8) + 1, count(rng, 8) + 1
+    slope, below, above = rng.choice([1, 1, 2]), *(Rational(rng.randint(1, 9), 20) for _ in range(2))
+    model = el.ImpreciseBeta(x1, y1, c) * el.ImpreciseBeta(x2, y2, e)
+    found = float(model.lower((e >= slope * c - below) & (e <= slope * c + above)))
+
+    def chance(t1, t2):
+        def given(at):
+            ends = numpy.clip([slope * at - float(below), slope * at + float(above)], 0, 1)
+            return numpy.diff(special.betainc(x2 + t2, y2 + 1 - t2, ends))[0]
+
+        a, b = x1 + t1, y1 + 1 - t1
+        kinks = [float(at / slope) for at in (below, 1 - above, 1 + below) if at < slope]
+        mean = lambda at: (given(at) - given(0)) * at ** (a - 1) * (1 - at) ** (b - 1)  # noqa: E731
+        return given(0) + (a and integrate.quad(mean, 0, 1, points=kinks, epsabs=1e-13)[0] / special.beta(a, b))
+
+    assert abs(found - min(chance(t1, t2) for t1 in (0, 1) for t2 in (0, 1))) < 1e-6
+    assert found < chance(rng.random(), rng.random()) + 1e-6
+
+
+def poisson_limits_leave_their_tails(rng):
+    x, k, exposure = count(rng, 3000), strength(rng), rng.randint(1, 50)
+    alpha = Fraction(rng.randint(1, 99), 10 ** rng.choice([2, 3, 12]))
+    found = el.BoundedDerivative(el.Likelihood.poisson(x, exposure, theta), sympy.log(theta), k).credible_set(alpha)
+    with mpmath.workdps(50):
+        low, high = (exposure * mpmath.mpf(end) for end in found.intervals[0])
+        assert close(1 - mpmath.gammainc(x + real(k), 0, high, regularized=True), real(alpha) / 2)
+        assert low == 0 if x <= k else close(mpmath.gammainc(x - real(k), 0, low, regularized=True), real(alpha) / 2)
+
+
 CHECKS = [
+    large_limits_leave_their_tails,
+    likelihood_sets_are_level_and_just_large_enough,
+    expectations_match_a_search,
+    no_pair_of_priors_beats_the_bound_for_a_band,
+    poisson_limits_leave_their_tails,
     binomial_test_by_enumeration,
     negative_binomial_test_by_enumeration,
     fisher_by_enumeration,
