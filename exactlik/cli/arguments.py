@@ -6,12 +6,20 @@ import argparse
 import functools
 import re
 import textwrap
+from collections.abc import Iterable
 from typing import Any
 
 from .. import __version__
 from ..referee.catalogue import CATALOGUE
 from ..report.tables import FORMATS
 
+# sympy.stats families, with their parameters in sympy's order.
+FAMILIES = {
+    "Bernoulli": "p", "Beta": "a, b", "Binomial": "n, p", "Cauchy": "centre, scale", "Exponential": "rate",
+    "Gamma": "shape, scale", "Geometric": "p", "Laplace": "centre, scale", "Logistic": "centre, scale",
+    "LogNormal": "mean, sd", "NegativeBinomial": "r, p", "Normal": "mean, sd", "Poisson": "mean",
+    "StudentT": "df", "Uniform": "low, high", "Weibull": "scale, shape",
+}  # fmt: skip
 _OVERVIEW = """\
 examples:
   exactlik reproduce
@@ -22,9 +30,14 @@ examples:
 
 exit status:
   0 success, 1 a checked number is wrong, 2 bad input, 3 undecided"""
-_NAMES = "quantities (`exactlik list NAME` explains the columns):\n" + textwrap.fill(
-    ", ".join(CATALOGUE), 79, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
-)
+
+
+def _listed(title: str, entries: Iterable[str]) -> str:
+    return f"{title}:\n" + textwrap.indent(textwrap.fill(", ".join(entries), 77, break_on_hyphens=False), "  ")
+
+
+_NAMES = _listed("quantities (`exactlik list NAME` explains the columns)", CATALOGUE)
+_LAWS = _listed("distributions", [f"{name}({parameters.replace(' ', '')})" for name, parameters in FAMILIES.items()])
 
 
 def _command(commands: Any, name: str, purpose: str, digits: int = 6, epilog: str | None = None) -> Any:
@@ -66,7 +79,7 @@ def _reproduce(commands: Any) -> None:
 
 
 def _test(commands: Any) -> None:
-    parser = _command(commands, "test", "weigh one hypothesis by every method, side by side")
+    parser = _command(commands, "test", "weigh one hypothesis by every method, side by side", epilog=_LAWS)
     add = parser.add_argument
     add("likelihood", help='a formula such as "theta*(1-theta)^5"')
     add("--space", action="append", required=True, help="theta=0..1, mu=-oo..oo, s=(0,5], k={1,2,3} or a+b+c=1")
@@ -82,7 +95,7 @@ def _test(commands: Any) -> None:
 
 
 def _plan(commands: Any) -> None:
-    parser = _command(commands, "plan", "the chances of weak and misleading evidence, and sample sizes")
+    parser = _command(commands, "plan", "the chances of weak and misleading evidence, and sample sizes", epilog=_LAWS)
     add = parser.add_argument
     add("h1", metavar="H1", help='one observation under the first hypothesis, such as "Bernoulli(1/2)"')
     add("h2", metavar="H2", help='and under the second, such as "Bernoulli(0.7)"')

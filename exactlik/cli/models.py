@@ -13,16 +13,10 @@ import exactlik as el
 
 from ..errors import InputError
 from ..referee.grids import typed_values
+from .arguments import FAMILIES
 from .formulas import FUNCTIONS, NAME, Formula, chain
 
 MAX_TRIALS = 100_000
-# sympy.stats families, with their parameters in sympy's order.
-FAMILIES = {
-    "Bernoulli": "p", "Beta": "a, b", "Binomial": "n, p", "Cauchy": "centre, scale", "Exponential": "rate",
-    "Gamma": "shape, scale", "Geometric": "p", "Laplace": "centre, scale", "Logistic": "centre, scale",
-    "LogNormal": "mean, sd", "NegativeBinomial": "r, p", "Normal": "mean, sd", "Poisson": "mean",
-    "StudentT": "df", "Uniform": "low, high", "Weibull": "scale, shape",
-}  # fmt: skip
 _BY_LOWER_NAME = {name.lower(): name for name in FAMILIES}
 
 

@@ -49,8 +49,9 @@ class _Column(NamedTuple):
             return column.read(text)
         if is_not_a_number(text):
             raise InputError(f"the input is {text or 'empty'}, where a number is needed")
-        number = column.read(plain_number(text, mark))
-        return 1 - number if self.is_complement else number
+        if self.is_complement:
+            return 1 - column._replace(name="the confidence level").read(plain_number(text, mark))
+        return column.read(plain_number(text, mark))
 
 
 def _columns(quantity: Quantity, headers: Mapping[str, str], mark: str | None) -> dict[str, _Column]:

@@ -14,6 +14,7 @@ from flint import fmpq
 from ..errors import InputError
 from ..numbers import INFINITY, Exact, Value, as_value
 
+DOUBLE_FIGURES = 17
 _NOT_NUMBERS = re.compile(
     r"[-+]?(nan.*|na|na_\w+_|n/a|<na>|none|null|nil|missing|undefined|#[a-z/0]+[!?]?|err:\d+|[-.\u2013\u2014])?"
 )
@@ -33,7 +34,7 @@ class Claim(NamedTuple):
 
     text: str
     value: Value | None
-    figures: int = 17
+    figures: int = DOUBLE_FIGURES
     inner: Value | None = None
     outer: Value | None = None
     bound: int = 0  # -1 for "< 0.001", 1 for "> 0.999"
@@ -125,11 +126,11 @@ def returned_claim(number: Any) -> Claim:
             return Claim(repr(number), exact_double(number), is_double=True)
         below = abs(number) - math.nextafter(abs(number), 0) or math.ulp(0.0)
         halves = [Exact(fmpq(*gap.as_integer_ratio()) / 2) for gap in (below, math.ulp(number))]
-        return Claim(repr(number), exact_double(number), 17, halves[0], halves[1], is_double=True)
+        return Claim(repr(number), exact_double(number), DOUBLE_FIGURES, halves[0], halves[1], is_double=True)
     if isinstance(number, Decimal) or hasattr(number, "_mpf_"):
         if number != number or is_not_a_number(str(number)):
             return Claim("nan", None)
-        return Claim(str(number), as_value(number, observed=True), max(17, len(str(number))))
+        return Claim(str(number), as_value(number, observed=True), max(DOUBLE_FIGURES, len(str(number))))
     if isinstance(number, numbers.Real) and not isinstance(number, numbers.Rational):  # numpy's long double
         return returned_claim(float(number))
     value = as_value(number, "what the function returns", observed=True)

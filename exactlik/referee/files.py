@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..report.tables import Numeral
-from .registry import VECTORS_FORMAT, check_vectors_version
+from .registry import VECTORS_FORMAT, check_vectors_version, simplified
 
 MAX_BYTES = 200_000_000
 # A row's number as its user sees it, and its cells. One that the format stores as a number is a `Numeral`.
@@ -27,6 +27,7 @@ _DELIMITERS = ",;\t| "
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, OSError, ValueError, TypeError, EOFError,
            AttributeError, RuntimeError)  # fmt: skip
+_INTERVALS = ("ci", "confint", "interval")
 _FIXED_PLACES = re.compile(r"[#,0]+\.(0{1,30})(%|E[-+]0+)?")
 
 
@@ -53,7 +54,9 @@ def sheets(path: str | os.PathLike[str]) -> list[Sheet]:
     from charset_normalizer import from_bytes
 
     # Its test for garbled text is off: columns of digits and punctuation can trip it.
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
+    # With so little prose it may rank a code page first, but text that is valid UTF-8 is UTF-8.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10)
+    decoded = next((each for each in readings if "utf_8" in each.could_be_from_charset), readings.best())
     if decoded is None:
         raise InputError(f"{path} is not a CSV, TSV, JSON or xlsx file")
     text = str(decoded).lstrip("\ufeff").replace("\0", "")
@@ -146,10 +149,12 @@ def _json_sheets(text: str) -> list[Sheet]:
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    """Nested objects opened up; R's one-element lists unwrapped."""
+    """Nested objects and pairs of limits opened up; R's one-element lists unwrapped."""
     pairs: list[tuple[str, Any]] = []
     for name, held in record.items():
         held = held[0] if isinstance(held, list) and len(held) == 1 else held
+        if simplified(name) in _INTERVALS and isinstance(held, list) and len(held) == 2:
+            held = dict(zip(("low", "high"), held))
         pairs += _flat(held).items() if isinstance(held, dict) else [(name, held)]
     return _unique_keys(pairs)
 

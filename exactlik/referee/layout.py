@@ -41,6 +41,10 @@ class _Header(NamedTuple):
     cells: list[str]
     places: dict[str, list[int]]  # where each known column is
 
+    @property
+    def title(self) -> str:
+        return f"the header in row {self.number}" if self.number else "the JSON"
+
 
 def _places(quantity: Quantity, cells: list[str], renamed: Mapping[str, str]) -> dict[str, list[int]]:
     """The positions that could hold each column. Its own name beats an alias."""
@@ -76,14 +80,14 @@ def _header(quantity: Quantity, found: Sequence[Sheet], renamed: Mapping[str, st
     for name, places in best.places.items():
         if len(places) > 1:
             both = " and ".join(f"{best.cells[place]!r} (column {place + 1})" for place in places)
-            raise InputError(f"row {best.number}: {both} could each be {name}; use --column {name}=HEADER")
+            raise InputError(f"in {best.title}, {both} could each be {name}; use --column {name}=HEADER")
     return best
 
 
 def _check_columns(quantity: Quantity, header: _Header, fixed: Inputs, only: Sequence[str]) -> list[str]:
     """Refuses a file that lacks a column, and says what is assumed where one may be left out."""
     present, notes = header.places.keys(), []
-    heading = f"the header in row {header.number} has {', '.join(filter(None, header.cells)):.200}"
+    heading = f"{header.title} has {', '.join(filter(None, header.cells)):.200}"
     for column in quantity.inputs:
         name = column.name
         if name in present and name in fixed:
@@ -144,7 +148,7 @@ def _records(quantity: Quantity, header: _Header, places: Mapping[str, int], shi
         _check_stamp(quantity, cells)
         if header.sheet.delimiter and (extra or len(cells) <= max(places.values()) + shift):
             hint = "; a decimal comma needs quotes, or semicolons between cells" if extra else ""
-            yield Record(number, {}, f"it has {len(cells)} cells where the header has {width}{hint}")
+            yield Record(number, {}, f"the header has {width} cells, but this row has {len(cells)}{hint}")
         else:
             known = {name: cells[at + shift] if at + shift < len(cells) else "" for name, at in places.items()}
             yield Record(number, known, says_total=any(cell.strip(":").casefold() in _TOTALS for cell in cells))
@@ -190,7 +194,7 @@ def read_layout(
             raise InputError(f"the file has no sheet {sheet!r}" + (f", only {names}" if names else ""))
     header = _header(quantity, found, columns)
     if absent := [given for name, given in columns.items() if name not in header.places]:
-        raise InputError(f"the header in row {header.number} has no column {absent[0]!r}")
+        raise InputError(f"{header.title} has no column {absent[0]!r}")
     notes = _check_columns(quantity, header, fixed, only)
     unwanted = {result.name for result in quantity.results if only and result.name not in only}
     places = {name: at for name, (at,) in header.places.items() if name not in unwanted}

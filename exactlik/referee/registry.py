@@ -37,8 +37,8 @@ def check_vectors_version(version: object) -> None:
 
 @functools.lru_cache(4096)
 def simplified(name: str) -> str:
-    """A name without case, spaces, punctuation or a remark in brackets: "P-value (exact)" is "pvalue"."""
-    return re.sub(r"(?<=\w)\s*[(\[].*[)\]]\s*$|[\W_]+", "", name.casefold())
+    """A name without case, spaces, punctuation, a level or a remark in brackets: "Lower 95% (exact)" is "lower"."""
+    return re.sub(r"(?<=\w)\s*[(\[].*[)\]]\s*$|\b\d\d(\.\d+)?\s?%|[\W_]+", "", name[:200].casefold())
 
 
 class Input(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import html
+import statistics
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +15,6 @@ from .verdicts import INACCURATE, INVALID, OK, OUT_OF_RANGE, ROUNDED, UNDECIDED,
 
 _ORDER = (WRONG, INVALID, UNDECIDED, OK)
 _SHOWN = 10
-_FEW_DIGITS = 2
 _LONGEST = 26
 
 
@@ -47,9 +47,10 @@ class Verification:
         self.quantity, self.rows, self.notes, self._smallest = quantity, rows, list(notes), smallest
         self.counts = collections.Counter(row.verdict for row in rows)
         checks = [check for row in rows for check in row.checks]
-        coarse = sum(c.reason == ROUNDED and c.digits is not None and c.digits < _FEW_DIGITS for c in checks)
-        if coarse:
-            self.notes.append(f"{coarse} of the numbers passed as roundings to fewer than {_FEW_DIGITS} figures.")
+        # Among 17-digit numbers, a 1.0 that stands for 0.96 is a correct rounding, but more likely a fault.
+        few = max(2, statistics.median_low(check.digits or 0 for check in checks) // 2)
+        if coarse := sum(c.reason == ROUNDED and (c.digits or 0) < few and c.log_error > -10 for c in checks):
+            self.notes.append(f"{coarse} of the numbers passed only as roundings to fewer than {few} figures.")
         if beyond := sum(check.reason == OUT_OF_RANGE for check in checks):
             self.notes.append(f"{beyond} of the numbers passed as 0.0 or inf because no double is nearer.")
 

@@ -15,7 +15,7 @@ from ..numbers.precision import MAX_DIGITS, bits_for
 from ..numbers.proving import GUARD_BITS, decide
 from ..report.tables import Cell
 from .cells import Style, absent
-from .claims import Claim
+from .claims import DOUBLE_FIGURES, Claim
 from .registry import Inputs, Quantity
 
 OK, WRONG, UNDECIDED, INVALID = "ok", "wrong", "undecided", "invalid"
@@ -91,7 +91,7 @@ def _ulps(error: arb, ball: arb) -> str:
 
 
 def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> Check:
-    bits = bits_for(min(MAX_DIGITS, max(claim.figures, 17, rules.style.digits))) + 12
+    bits = bits_for(min(MAX_DIGITS, max(claim.figures, DOUBLE_FIGURES, rules.style.digits))) + 12
     with working(bits + GUARD_BITS):
         ball = _enclosure(truth, bits)
         check = Check(name, claim.text, WRONG, "", rules.style.number(truth), 0)
@@ -109,7 +109,7 @@ def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> C
             return check._replace(reason="overflow" if said.is_infinite() else "the true value is infinite")
         error = said.ball() - ball
         if error.is_zero():
-            digits, ulps = claim.figures or None, "0" if claim.is_double else None
+            digits, ulps = claim.figures or DOUBLE_FIGURES, "0" if claim.is_double else None
             return check._replace(verdict=OK, reason="exact", digits=digits, ulps=ulps, log_error=-math.inf)
         relative = (error / ball).abs_upper()
         log_error = float(relative.log_base(10).upper()) if relative.is_finite() else math.inf
@@ -156,13 +156,19 @@ def judge_row(quantity: Quantity, inputs: Inputs, claims: Mapping[str, Claim], r
         for result in quantity.results
         if result.name in claims
     ]
-    if quantity.is_interval and len(claims) == 2:
-        low, high = (claims[result.name] for result in quantity.results)
-        plain = not (low.bound or high.bound)
-        if plain and low.value is not None and high.value is not None and low.value > high.value:
-            if all(check.verdict == OK for check in checks) or _crossed(quantity, claims, truths, rules):
-                return [check._replace(verdict=WRONG, reason="the limits are swapped") for check in checks]
+    if _descending(quantity, claims) and (
+        all(check.verdict == OK for check in checks) or _crossed(quantity, claims, truths, rules)
+    ):
+        return [check._replace(verdict=WRONG, reason="the limits are swapped") for check in checks]
     return checks
+
+
+def _descending(quantity: Quantity, claims: Mapping[str, Claim]) -> bool:
+    """Whether the lower limit is said to be above the upper one."""
+    if not quantity.is_interval or len(claims) < 2 or any(claim.bound for claim in claims.values()):
+        return False
+    low, high = (claims[result.name].value for result in quantity.results)
+    return low is not None and high is not None and low > high
 
 
 def _crossed(quantity: Quantity, claims: Mapping[str, Claim], truths: Mapping[str, Any], rules: Rules) -> bool:

@@ -194,10 +194,10 @@ def _latex_label(text: str) -> str:
     from ..numbers.formatting import escape_latex
 
     # After the \\ that ends a row, LaTeX would read [ or * as its argument.
-    return "{}" * text.lstrip().startswith(("[", "*")) + "".join(map(_latex_character, escape_latex(text)))
+    return "{}" * text.lstrip().startswith(("[", "*")) + "".join(map(latex_character, escape_latex(text)))
 
 
-def _latex_character(character: str) -> str:
+def latex_character(character: str) -> str:
     """pdflatex stops at Greek letters and mathematical signs, so those become commands."""
     from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
 

@@ -53,6 +53,8 @@ SAVED = {
     "separator hint": "sep=;\n" + EUROPEAN,
     "title": "Limits for x of n, alpha, 2024,,,,\n\n" + CLEAN,
     "headers": under(" X , N ,Alpha,CI Lower,ci_upper"),
+    "levels in headers": under("x,n,alpha,Lower 95% CI,95 % CI upper"),
+    "typeset minus": CLEAN.replace("0.004211", "4.211e\N{MINUS SIGN}3"),
     "broom": under("successes,trials,alpha,conf.low,conf.high"),
     "level": CLEAN.replace("alpha", "conf.level").replace("0.05", "0.95"),
     "percent": CLEAN.replace("0.05", "5%"),
@@ -74,6 +76,7 @@ SAVED = {
     "json of pandas": json.dumps({name: dict(enumerate(column)) for name, column in COLUMNS.items()}),
     "json split": json.dumps({"columns": HEADER, "index": [0, 1, 2], "data": ROWS}),
     "json wrapped": json.dumps({"program": "mine", "results": RECORDS}),
+    "json pairs": json.dumps([{**dict(zip(HEADER, row[:3])), "conf.int": row[3:]} for row in ROWS]),
     "json of R": json.dumps([{name: [cell] for name, cell in record.items()} for record in RECORDS]),
 }
 
@@ -118,7 +121,7 @@ def test_an_unreadable_file_is_refused(verify, content, message):
         ("1,6,5,0.1,0.2", "row 5, column alpha"),
         ("1,6,0.05,abc,0.2", "row 5, column low: 'abc' is not a number"),
         ("1,6,0.05,__import__('os'),0.2", "is not a number"),
-        ("1,6,0.05,0.1", "row 5: it has 4 cells"),
+        ("1,6,0.05,0.1", "row 5: the header has 5 cells, but this row has 4"),
         ("1,6,0,05,0,1,0,2", "a decimal comma needs quotes"),
         ("1,1e999999999,0.05,0.1,0.2", "row 5, column n"),
     ],
@@ -134,6 +137,17 @@ def test_an_ambiguous_mark_is_never_guessed(verify):
     options = {"quantity": "binomial-test", "p": "0.5"}
     assert "--decimal" in verify(content, **options).problems()[0]
     assert [verify(content, decimal=mark, **options).rows[0].inputs["n"] for mark in ".,"] == [1000, 1]
+
+
+def test_short_utf8_is_not_taken_for_a_code_page(verify):
+    assert verify("mean,n,low,high\n0,4,-1.02,1.02\n0,4,\N{MINUS SIGN}1.0,1.0", quantity="normal-support")
+
+
+def test_a_short_number_among_long_ones_is_pointed_out(verify):
+    found = verify(
+        "x,n,lower,upper\n1,2,0.333333333333,0.666666666667\n29,30,0.935483870968,1.0", "r.csv", "imprecise-dirichlet"
+    )
+    assert found.passed and "1 of the numbers passed only as roundings" in found.summary()
 
 
 def test_columns_can_be_named_set_and_left_out(verify):

@@ -99,7 +99,8 @@ def typed_likelihoods(rng):
     hypothesis = rng.choice([f"{t} >= {cut}", f"{float(cut)}<{t}<=1", f"not {t} < {cut}"])
     with tempfile.TemporaryDirectory() as folder:
         options = ["--space", f"{t}=0..1", "--hypothesis", hypothesis, "--digits", str(figures)]
-        assert main(["test", formula, *options, "-o", str(path := Path(folder, "out.json"))]) == 0
+        path = Path(folder, "out.json")
+        assert main(["test", formula, *options, "-o", str(path)]) == 0
         found = {row["method"]: row["upper"] for row in json.loads(path.read_text())}
     peak, posterior = max(cut, Fraction(x, x + y)), lower_tail(x, x + y + 1, cut)
     free = Fraction(10, 9) * (x + y + 1) * math.comb(x + y, x) * peak**x * (1 - peak) ** y
