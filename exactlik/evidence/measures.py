@@ -14,6 +14,8 @@ NEEDED = Label("P(H)", "P(H)", "The prior probability from which the posterior i
 NEGATION = Label("P(E|not H)", r"P(E \mid \lnot H)", "The probability of the data if H is false")
 DIFFERENCE = Label("d", "d", "The difference measure of confirmation: the posterior minus the prior")
 RATIO = Label("LR", r"\mathit{LR}", "The likelihood ratio of H to its negation")
+BLACK = Label("b", "b", "The rival's chance that a raven is black")
+NO_RAVEN = Label("r", "r", "The rival's chance that a nonblack thing is no raven")
 OVERALL = Label("P(E)", "P(E)", "The probability of the data")
 
 
@@ -134,15 +136,12 @@ def raven_ratios(ravens: Any, black: Any, black_ravens: Any) -> RavenRatios:
     x, y = as_probability(ravens, "ravens"), as_probability(black, "black")
     alpha = as_probability(black_ravens, "black_ravens", "[")
 
-    def chances(both: Value) -> tuple[Value, Value]:
-        """In the 2x2 table: black within the row of ravens, and nonravens within the nonblack column."""
-        (_, nonblack_raven), (_, neither) = table = (both, x - both), (y - both, 1 - x - y + both)
-        if any(order_if_known(cell, ZERO) == -1 for row in table for cell in row):
+    for both in (x, alpha):  # the share of black ravens under each hypothesis
+        if any(order_if_known(cell, ZERO) == -1 for cell in (x - both, y - both, 1 - x - y + both)):
             raise InputError(
                 "these proportions make a cell of the 2x2 table negative; "
                 "they need black_ravens <= ravens <= black and ravens + black - black_ravens <= 1"
             )
-        return both / (both + nonblack_raven), neither / (nonblack_raven + neither)
-
-    pairs = zip(chances(x), chances(alpha))
-    return RavenRatios(*[LikelihoodRatio(a, b, "all ravens being black", "the rival") for a, b in pairs])
+    # If all ravens are black, a raven is surely black and a nonblack thing is surely no raven.
+    under_rival = (alpha / x).named(BLACK), ((1 - x - y + alpha) / (1 - y)).named(NO_RAVEN)
+    return RavenRatios(*[LikelihoodRatio(ONE, chance, "all ravens being black", "the rival") for chance in under_rival])

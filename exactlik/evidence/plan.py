@@ -27,13 +27,12 @@ from ..spaces.variables import is_random
 from .laws import NO_SYMBOLS, Law, read_law, walk_of
 from .neyman_pearson import BestTest, ErrorRates, NeymanPearsonSize, best_test
 from .sample_size import SampleSize, find_sample_size
-from .walks import ALWAYS_WEAK, Chances, NormalWalk, Walk, check_size
+from .walks import ALWAYS_WEAK, BENCHMARK, Chances, NormalWalk, Walk, check_size
 
 WEAK = Label("W(n)", "W(n)", "The chance of a likelihood ratio strictly between 1/k and k, with {0}")
 MISLEADING = Label("M(n)", "M(n)", "The chance of a ratio of k or more for the false hypothesis, with {0}")
 STRONG = Label("S(n)", "S(n)", "The chance of a ratio of k or more for the true hypothesis, with {0}")
 FAVOURS = Label("P", "P", "The chance of a ratio of k or more in favour of H{1}, with {0}")
-BENCHMARK = Label("k", "k", "The likelihood ratio that counts as strong evidence")
 UNIVERSAL = Label("1/k", "1/k", "The universal bound on the chance of misleading evidence")
 NORMAL_BOUND = Label("max M", r"\max M", "The largest chance of misleading evidence about a normal mean")
 WORST = Label("n", "n", "The sample size at which misleading evidence about a normal mean is most probable")

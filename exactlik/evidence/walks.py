@@ -17,7 +17,9 @@ from .counts import Moments
 
 MAX_OBSERVATIONS = 10**18
 BERRY_ESSEEN = fmpq(48, 100)  # above the constant 0.4748 that Shevtsova proved for identical summands
-DELTA = Label("Delta", r"\Delta", "The distance between the two means, in standard deviations")
+DELTA = Label("Delta", r"\Delta", "The number of standard deviations between the two means")
+BENCHMARK = Label("k", "k", "The likelihood ratio that counts as strong evidence")
+SIZE = Label("n", "n", "The number of observations")
 Step = tuple[Value, Value]  # a likelihood ratio and its chance
 
 
@@ -111,10 +113,10 @@ class NormalWalk(Walk):
     """Normal hypotheses with one variance. Each step is normal, with mean drift * spread and sd spread."""
 
     def __init__(self, k: Value, drift: Value, spread: Value) -> None:
-        self.k, self.drift, self.spread = k, drift, spread
+        self.k, self.drift, self.spread = k.named(BENCHMARK), drift, spread
 
     def chances(self, n: int | Value) -> Chances:
-        root = sqrt(Exact(n) if isinstance(n, int) else n)
+        root = sqrt((Exact(n) if isinstance(n, int) else n).named(SIZE))
         centre, reach = root * self.drift, log(self.k) / (root * self.spread)
         first, second = normal_cdf(centre - reach), normal_cdf(-centre - reach)
         if order_if_known(self.drift, ZERO) == -1:  # subtract the smaller pair of tails
