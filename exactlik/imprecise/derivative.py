@@ -79,7 +79,10 @@ class BoundedDerivative:
     def _psi_trend(self) -> int:
         if self._is_usual_psi():
             return 1
-        moves, jumps = course_of(self.psi, self.theta, self.whole.low, self.whole.high)
+        try:
+            moves, jumps = course_of(self.psi, self.theta, self.whole.low, self.whole.high)
+        except InputError as error:
+            raise InputError(f"psi = {self.psi} is not defined for all {self.likelihood.space}: {error}") from None
         if jumps or moves not in ({1}, {-1}):
             raise InputError(f"psi = {self.psi} is not continuous and strictly monotone for {self.likelihood.space}")
         return moves.pop()

@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Expr, Symbol
 
+from ..calculus.boxes import point_between
 from ..calculus.lines import line
 from ..calculus.nodes import UNIT, Const, Node
 from ..numbers import MINUS_INFINITY, ZERO, Piece, Region, Value, as_value, compare, working
@@ -50,9 +51,13 @@ def course_of(f: Node, x: Symbol, low: Value, high: Value) -> tuple[set[int], se
     moves: set[int] = set()
     jumps: set[int] = set()
     last = None
-    for start, end, curve in line(f, x, low, high).arcs_in(low, high):
-        turns = map(curve.inside, curve.turns(start, end, MINUS_INFINITY))
-        heights = [curve.limit(start, end), *turns, curve.limit(end, start)]
+    arcs = list(line(f, x, low, high).arcs_in(low, high))
+    for start, end, curve in arcs:
+        turns = [*map(curve.inside, curve.turns(start, end, MINUS_INFINITY))]
+        if turns or len(arcs) > 1:
+            heights = [curve.limit(start, end), *turns, curve.limit(end, start)]
+        else:  # any two points show the direction, and limits can be hard to find
+            heights = [curve.inside(middle := point_between(start, end)), curve.inside(point_between(middle, end))]
         moves |= {compare(after, before) for before, after in itertools.pairwise(heights)}
         jumps |= set() if last is None else {compare(heights[0], last)}
         last = heights[-1]

@@ -8,11 +8,12 @@ from collections.abc import Hashable
 from flint import arb
 from sympy import Symbol
 
+from ..calculus.curves import Curve
 from ..calculus.kernels import Beta, Gamma, Normal, PowerLaw
 from ..calculus.lines import Line, line
 from ..calculus.nodes import Node
 from ..calculus.programs import BALLS, program
-from ..numbers import ONE, Equation, Exact, Label, Piece, Root, Value, normal_quantile, sqrt
+from ..numbers import INFINITY, ONE, Equation, Exact, Label, Piece, Root, Value, normal_quantile, sqrt
 from ..numbers.balls import dyadic
 from .quantiles import beta_quantile, gamma_quantile
 
@@ -24,6 +25,9 @@ class Density:
 
     def __init__(self, f: Node, x: Symbol, whole: Piece) -> None:
         self.f, self.x, self.low, self.high = f, x, whole.low, whole.high
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: held for name, held in self.__dict__.items() if name != "_kernel"}
 
     @property
     def line(self) -> Line:
@@ -37,7 +41,22 @@ class Density:
 
     @functools.cached_property
     def whole(self) -> Value:
+        kernel = self._kernel
+        if type(kernel) is Gamma and self._on_half_line(kernel) and ((kernel.a + 1) / kernel.k).sign() <= 0:
+            return INFINITY  # said here, since with symbols no quadrature can find it
         return self.area(self.low, self.high)
+
+    @functools.cached_property
+    def _kernel(self) -> Curve | None:
+        """The form of f, if it has one throughout."""
+        (_, _, kernel), *others = self.line.arcs_in(self.low, self.high)
+        return None if others else kernel
+
+    def _starts_at_origin(self, kernel: PowerLaw) -> bool:
+        return kernel.origin == (self.low if kernel.direction > 0 else self.high)
+
+    def _on_half_line(self, kernel: PowerLaw) -> bool:
+        return self._starts_at_origin(kernel) and (self.low.is_infinite() or self.high.is_infinite())
 
     def quantile(self, chance: Value, upper: bool) -> Value:
         """The point with this chance above it (if `upper`) or below it. The whole integral must be finite."""
@@ -46,18 +65,15 @@ class Density:
 
     def _known_quantile(self, chance: Value, upper: bool) -> Value | None:
         """For the beta, gamma and normal families on their natural ranges."""
-        (_, _, kernel), *others = self.line.arcs_in(self.low, self.high)
-        unbounded = self.low.is_infinite(), self.high.is_infinite()
-        if others:
-            return None
-        if type(kernel) is Normal and all(unbounded):
+        kernel = self._kernel
+        if type(kernel) is Normal and self.low.is_infinite() and self.high.is_infinite():
             return kernel.mode + (-1 if upper else 1) * normal_quantile(chance) / sqrt(2 * kernel.rate)
         if type(kernel) is Beta and kernel.left == self.low and kernel.right == self.high:
             return self.low + kernel.width * beta_quantile(kernel.a + 1, kernel.b + 1, chance, upper)
-        if not isinstance(kernel, PowerLaw) or kernel.origin != (self.low if kernel.direction > 0 else self.high):
+        if not isinstance(kernel, PowerLaw) or not self._starts_at_origin(kernel):
             return None
         outward = upper == (kernel.direction > 0)
-        if type(kernel) is Gamma and any(unbounded):
+        if type(kernel) is Gamma and self._on_half_line(kernel):
             standard = gamma_quantile((kernel.a + 1) / kernel.k, chance, outward == (kernel.k > 0))
             return kernel.origin + kernel.direction * (standard / kernel.rate) ** (1 / kernel.k)
         if type(kernel) is PowerLaw:

@@ -49,6 +49,18 @@ def test_poisson_closed_forms():
     assert none.credible_set(0.05, "upper").intervals == [(0, log(20))]
 
 
+def test_closed_forms_in_symbols():
+    x, c = sympy.symbols("x c", positive=True)
+    found = el.BoundedDerivative(el.Likelihood.poisson(x, rate=mu), log(mu), c).upper(mu <= 1).exact
+    assert [found.subs({x: count, c: 1}) for count in (Rational(1, 2), 1, 3)] == [1, 1, 1 - 2 * exp(-1)]
+
+
+def test_a_psi_with_slow_limits():
+    """With u = -log(1 - theta) and psi = log u, the highest prior is flat in u, so its posterior is Beta(4, 7)."""
+    model = el.BoundedDerivative(el.Likelihood.binomial(3, 10, theta), log(-log(1 - theta)))
+    assert close(model.lower(theta < 0.1), mpmath.betainc(4, 7, 0, mpmath.mpf("0.1"), regularized=True))
+
+
 def test_normal_mean():
     """The posterior mean moves by c sd**2 / n."""
     model = el.BoundedDerivative(el.Likelihood.normal_mean(1, 1, 9, mu), mu, 2)
@@ -100,6 +112,7 @@ def test_bad_input():
         (lambda: el.BoundedDerivative(L, LOG_ODDS).lower(abs(theta - 0.5) > 0.1), "one-sided"),
         (lambda: el.BoundedDerivative(L, LOG_ODDS).upper(Eq(theta, 0.3)), "one-sided"),
         (lambda: el.BoundedDerivative(L, theta * (1 - theta)), "monotone"),
+        (lambda: el.BoundedDerivative(L, log(theta - 0.5)), "not defined"),
         (lambda: el.BoundedDerivative(L, 3), "monotone"),
         (lambda: el.BoundedDerivative(L, LOG_ODDS, 0), "c must be"),
         (lambda: el.BoundedDerivative(theta**3, LOG_ODDS), "Likelihood"),
