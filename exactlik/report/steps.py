@@ -9,10 +9,9 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
-
 from ..numbers.formatting import escape_latex
 from .notation import LINE, Math, joined, width
+from .tables import latex_character
 
 WIDTH = 80
 Words = Sequence[str | Math]
@@ -82,11 +81,8 @@ def _escape_prose(text: str) -> str:
 def _for_pdflatex(found: re.Match[str]) -> str:
     """pdflatex stops at most characters outside ASCII: write Greek as commands, and others by number."""
     character = found[0]
-    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):
-        name = greek[2].lower().replace("lamda", "lambda")
-        if name in greek_letters_set:
-            name = name if greek[1] == "SMALL" else name.capitalize()
-            return r"\ensuremath{" + tex_greek_dictionary.get(name, "\\" + name) + "}"
+    if (command := latex_character(character)) != character:
+        return command
     accented = "\xc0" <= character <= "\xff" and unicodedata.normalize("NFD", character)[0].isascii()
     return character if accented else f"(U+{ord(character):04X})"
 

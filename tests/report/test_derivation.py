@@ -8,7 +8,7 @@ import subprocess
 
 import mpmath
 import pytest
-from sympy import Eq, Interval, Rational, Symbol, exp, oo, sin, stats, symbols
+from sympy import Eq, Interval, Rational, Symbol, exp, oo, prod, stats, symbols
 
 import exactlik as el
 from exactlik import teaching
@@ -72,7 +72,7 @@ RESULTS = {
     "profile": lambda: (binomial(7, 20, c) * binomial(15, 20, e)).support_set(8, of=e - c),
     "symbolic epsilon": lambda: Contamination(MARBLES, epsilon=epsilon).upper(theta >= 0.5),
     "symbolic counts": lambda: Contamination(COUNTS, epsilon=epsilon).upper(theta >= 0.5),
-    "symbolic ratio": lambda: COUNTS.glr(theta >= 0.5),
+    "symbolic ratio": lambda: COUNTS.glr(theta <= 0.5),
     "long fraction": lambda: Contamination(binomial(9, 17, c) * binomial(8, 15, e)).upper(c <= e),
     "symbolic support": lambda: Likelihood.normal_mean(xbar, sigma, n).support_set(k),
     "symbolic normal": lambda: normal(xbar, sigma, n, omega, v).confidence_set(alpha),
@@ -151,7 +151,7 @@ def test_large_counts_stay_short(size):
 def test_a_large_sample_and_a_large_space_stay_short():
     for result in (cauchy(1000).support_set(8), Contamination(grid(1000)).upper(theta >= 0.5)):
         assert len(flat(result)) < 2200
-    waves = flat(Likelihood(theta * (2 + sin(theta)), {theta: (1, 100)}).sup())
+    waves = flat(Likelihood(1 + prod(theta - i for i in range(6)) ** 2, {theta: (0.1, 5)}).sup())
     assert "candidates; the nearest are listed" in waves and len(waves) < 1500
     assert "{0.08, 0.081, 0.082, ..., 0.618}" in flat(grid(1000).support_set(8))
 
