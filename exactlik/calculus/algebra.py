@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..numbers import ONE, ZERO, Value
+from ..numbers import ONE, ZERO, Exact, Value
 from ..numbers.arithmetic import whole_number
 from ..numbers.expressions import from_sympy
 from .nodes import (
@@ -106,10 +106,24 @@ def substitute(node: Node, replacements: Mapping[Symbol, Node]) -> Node:
         if not part.has_branches and part.variables.isdisjoint(replacements):
             return part
         if id(part) not in done:
-            done[id(part)] = rebuild(part, change)
+            found = rebuild(part, change)
+            # A condition can single out a point where 0/0 has cancelled, so there the hole must be kept.
+            done[id(part)] = _with_holes(found, part, change) if node.has_branches and type(part) is Product else found
         return done[id(part)]
 
     return change(node)
+
+
+def _with_holes(found: Node, source: Product, change: Callable[[Node], Node]) -> Node:
+    """`found`, made undefined at the zeros of each divisor of `source` that has cancelled."""
+    left = factors(found)[1]
+    divisors = [] if is_zero(found) else [base for base, n in source.powers.items() if type(n) is Exact and n < 0]
+    for divisor in divisors:
+        for base in factors(change(divisor))[1]:
+            kept = base in left and type(left[base]) is Exact and left[base] < 0
+            if not kept and exponent_of(base) is None:
+                found *= Branch(base, UNIT, NOWHERE, UNIT)
+    return found
 
 
 def fix(node: Node, point: Point) -> Node:

@@ -13,7 +13,7 @@ from ..errors import Undecided
 from ..numbers import ONE, Exact, Piece, Value, working
 from ..numbers.arithmetic import is_exactly
 from .algebra import independent_parts, is_indicator, log_abs, small_factors
-from .boxes import Ranges, point_between
+from .boxes import Ranges, box_of, point_between
 from .functions import FUNCTIONS
 from .lines import line
 from .nodes import (
@@ -28,6 +28,7 @@ from .nodes import (
     multiply,
     summands,
 )
+from .programs import SPANS, program
 from .ridges import ridges
 from .supremum import summit
 
@@ -48,7 +49,7 @@ def confined(f: Node, ranges: Ranges, level: Value | None = None) -> Ranges:
     found = ridges(smooth, ranges)
     if level is None and not f.has_branches and any(ridge.covered for ridge in found):
         return ranges  # the search will follow that ridge instead
-    if _is_concave(log_abs(smooth)):
+    if _is_concave(log_abs(smooth), ranges):
         if (box := _inside_a_rim(f, smooth, ranges, level)) is None and unbounded:
             raise Undecided("the function keeps rising towards infinity; bound the parameter space")
         return box or ranges
@@ -95,18 +96,18 @@ def _is_linear(node: Node) -> bool:
     return all(type(term) is Var for term in summands(node)[1])
 
 
-def _is_concave(height: Node) -> bool:
+def _is_concave(height: Node, ranges: Ranges) -> bool:
     """True for the usual regression log-likelihoods. False only means that no rule applied."""
     terms = dict(summands(height)[1])
     for x, y in itertools.combinations(height.variables, 2):  # the logarithm of the beta function is convex
         parts = [call("loggamma", u) for u in (Var(x) + Var(y), Var(x), Var(y))]
         if all(part in terms for part in parts) and 0 < terms[parts[0]] == -terms[parts[1]] == -terms[parts[2]]:
             terms = {term: size for term, size in terms.items() if term not in parts}
-    bends = [(_curvature(term), coefficient.sign()) for term, coefficient in terms.items()]
+    bends = [(_curvature(term, ranges), coefficient.sign()) for term, coefficient in terms.items()]
     return all(bend is not None and bend * sign <= 0 for bend, sign in bends)
 
 
-def _curvature(term: Node) -> int | None:
+def _curvature(term: Node, ranges: Ranges) -> int | None:
     """1 if the term is convex, -1 if concave, 0 if linear."""
     if type(term) is Var:
         return 0
@@ -118,6 +119,9 @@ def _curvature(term: Node) -> int | None:
     inner = term.argument
     if term.function.name != "logabs":
         return 1 if term.function.name == "exp" and _is_linear(inner) else None
+    if _is_linear(inner):
+        (span,) = program((inner,), tuple(ranges)).run(SPANS, *[side.span() for side in box_of(ranges)])
+        return -1 if span.low >= 0 or span.high <= 0 else None
     if type(inner) is Call and inner.function.name in ("erfc", "expit") and _is_linear(inner.argument):
         return -1
     if type(inner) is Sum and inner.constant >= 0:  # the logarithm of a sum of exponentials

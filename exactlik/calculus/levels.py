@@ -12,14 +12,14 @@ from sympy import Symbol
 from ..errors import Undecided
 from ..numbers import INFINITY, MINUS_INFINITY, Label, Piece, Region, Value, compare, log, spend, working
 from ..numbers.comparison import distinct_sorted
-from .algebra import as_fraction, derivative, evaluate, fix, in_powers_of
+from .algebra import as_fraction, derivative, evaluate, fix, in_powers_of, substitute
 from .boxes import Ranges, box_of, point_between
 from .cells import without_logs
 from .climbing import box_precision, halves
 from .confinement import confined
 from .landscape import landscape
 from .lines import joined, line, zeros
-from .nodes import NOUGHT, UNIT, Const, Node, Undefined, Var, branch, call, is_symbolic, product
+from .nodes import NOUGHT, UNIT, Const, Node, Sum, Undefined, Var, branch, call, is_symbolic, product, walk
 from .polynomials import factored
 from .programs import At, program
 from .ridges import ridges
@@ -81,9 +81,23 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
     if len(g.variables) == 1 and type(g) is not Var:
         (x,) = g.variables
         return image(g, x, list(profile_set(near, linked, level, strict, Var(x)).pieces))
+    if (composed := _through_a_contrast(g)) is not None:
+        outer, contrast = composed
+        return image(outer, _T, list(profile_set(near, linked, level, strict, contrast).pieces))
     if (raised := without_logs(g)) is not None:
         return image(call("log", Var(_T)), _T, list(profile_set(near, linked, level, strict, raised).pieces))
     return _Profile(near, confined(near, linked, level), level, strict, g).region()
+
+
+def _through_a_contrast(g: Node) -> tuple[Node, Node] | None:
+    """(h, u) with g = h(u) and u linear in the variables, as in |a - b|."""
+    for part in itertools.islice(walk(g), 1, None):
+        if type(part) is Sum and part.variables == g.variables and all(type(term) is Var for term in part.terms):
+            x, size = next(iter(part.terms.items()))
+            outer = substitute(g, dict.fromkeys(x.variables, x + (Var(_T) - part) / size))
+            if outer.variables == {_T}:
+                return outer, part
+    return None
 
 
 class _Profile:

@@ -24,7 +24,7 @@ from ..numbers import ONE, Piece, Value, spend, working
 from ..numbers.balls import INFINITE, UNKNOWN, magnitude
 from ..numbers.precision import bits
 from .algebra import small_factors
-from .boxes import Box, Side, precision_for, split
+from .boxes import Box, Ranges, Side, precision_for, split
 from .growth import Growth
 from .landscape import Landscape, landscape
 from .nodes import UNIT, Node, constants_in, factors, is_symbolic, multiply, product
@@ -158,7 +158,26 @@ class _Integration:
                 areas = [_line_mass(weight, side).high for weight, side in zip(weights, box)]
                 if all(area.is_finite() for area in areas):
                     mass &= abs(rest.bounds(box)) * Span(arb(0, math.prod(areas, start=arb(1)).upper()))
+        if not mass.is_bounded and all(side.zone() and not span.is_bounded for side, span in zip(box, spans)):
+            areas = [_line_mass(weight, side).high for weight, side in zip(self.splittings[0][1], box)]
+            if all(area.is_finite() for area in areas):
+                mass &= Span(arb(0, (self.highest * math.prod(areas)).upper()))
         return mass
+
+    @functools.cached_property
+    def ranges(self) -> Ranges:
+        return {x: Piece(side.low, side.high, True, True) for x, side in zip(self.problem.variables, self.problem.box)}
+
+    @functools.cached_property
+    def highest(self) -> arb:
+        """The supremum of f over its weight: the last resort, for a corner at infinity."""
+        from .confinement import confined
+        from .supremum import summit
+
+        rest = self.splittings[0][0].f
+        with suppress(Undecided):
+            return summit(rest, confined(rest, self.ranges)).value.ball()
+        return INFINITE
 
     @functools.cached_property
     def splittings(self) -> list[tuple[Landscape, list[Landscape]]]:
@@ -170,8 +189,7 @@ class _Integration:
             weights = [multiply([pair for pair in pairs if pair[0].variables == {x}]) for x in variables]
             rest = multiply([(f, ONE), (product(weights), -ONE)])
             lines = [landscape(w, (x,)) for w, x in zip(weights, variables)]
-            ranges = {x: Piece(side.low, side.high, True, True) for x, side in zip(variables, self.problem.box)}
-            found += [(landscape(g, variables), lines) for g in (rest, *[r.height for r in ridges(rest, ranges)])]
+            found += [(landscape(g, variables), lines) for g in (rest, *[r.height for r in ridges(rest, self.ranges)])]
         return found
 
     def work(self, box: Box, allowed: arb) -> tuple[arb, list[Box]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -31,10 +32,13 @@ from .nodes import (
     combine,
     is_zero,
     multiply,
+    product,
 )
 
 MAX_DEPTH = 100
 _T = Var(sympy.Dummy("t"))
+_STEPS = {sympy.binomial: -1, sympy.FallingFactorial: -1, sympy.RisingFactorial: 1}
+_MOST_STEPS = 40
 _SIGNS_THAT_HOLD = {
     "<": (1, 0, 0),
     "<=": (1, 1, 0),
@@ -61,6 +65,8 @@ _DERIVED: dict[str, Callable[[Node], Node]] = {
     "tanh": lambda x: 2 * call("expit", 2 * x) - 1,
     "asin": lambda x: 2 * call("atan", x / (1 + (1 - x**2) ** HALF)),
     "acos": lambda x: Const(PI / 2) - apply("asin", x),
+    "acot": lambda x: branch(x, angle := call("atan", 1 / x), Const(PI / 2), angle),
+    "sinc": lambda x: branch(x, ratio := call("sin", x) / x, UNIT, ratio),
     "asinh": lambda x: call("log", x + (1 + x**2) ** HALF),
     "acosh": lambda x: call("log", x + (x**2 - 1) ** HALF),
     "atanh": lambda x: call("log", (1 + x) / (1 - x)) / 2,
@@ -169,16 +175,25 @@ class Reader:
         base, exponent = self.read(factor.base, depth + 1), self.read(factor.exp, depth + 1)
         if type(exponent) is Const:
             return base, exponent.value
-        pointwise = (base.variables | exponent.variables) <= self.discrete
-        return (Opaque(pow, base, exponent) if pointwise else base**exponent), ONE
+        variables = base.variables | exponent.variables
+        if variables <= self.discrete:
+            return Opaque(pow, base, exponent), ONE
+        if len(variables) == 1 and (base.variables or is_zero(base)):  # 0**0 is 1, as in t**t
+            usual = base**exponent if base.variables else NOWHERE
+            return branch(base, usual, branch(exponent, NOWHERE, UNIT, NOUGHT), usual), ONE
+        return base**exponent, ONE
 
     def _function(self, kind: Any, parts: list[Node]) -> Node:
         name, first = kind.__name__, parts[0]
         known = kind.__module__ is not None and kind.__module__.startswith("sympy.functions")
-        if kind in REWRITES and not (known and all(part.variables <= self.discrete for part in parts)):
-            return REWRITES[kind](apply, *parts)
         if known and (name in FUNCTIONS or name in _DERIVED):
             return apply(name, first)
+        count = whole_number(parts[-1].value) if type(parts[-1]) is Const else None
+        if kind in _STEPS and count is not None and 0 <= count <= _MOST_STEPS:  # a polynomial, with no gamma poles
+            steps = product(first + _STEPS[kind] * k for k in range(count))
+            return steps / math.factorial(count) if kind is sympy.binomial else steps
+        if kind in REWRITES and not (known and all(part.variables <= self.discrete for part in parts)):
+            return REWRITES[kind](apply, *parts)
         if kind in (sympy.Max, sympy.Min):
             return _extreme(parts, kind is sympy.Max)
         if kind is sympy.Heaviside:

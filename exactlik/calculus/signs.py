@@ -71,13 +71,28 @@ def _written(point: Point) -> str:
 def positive_parts(f: Node, ranges: Ranges) -> tuple[Value, list[Node]]:
     """The independent factors of a function that is not negative, with none of them negative."""
     scale, parts = independent_parts(f)
-    for index, part in enumerate(parts):
-        size, powers = factors(part)
-        plain = multiply([p for p in powers.items() if not is_indicator(p[0])], size) if part.has_branches else part
-        own = {x: piece for x, piece in ranges.items() if x in plain.variables}
-        if own and not is_symbolic(plain) and next((s for _, s in _samples(plain, own) if s), 1) < 0:
-            scale, parts[index] = -scale, multiply([(part, ONE)], -ONE)
+    order = sorted(range(len(parts)), key=lambda index: (parts[index].has_branches, len(parts[index].variables)))
+    for index in order:
+        # All the signs multiply to 1, so the hardest factor takes whichever is left.
+        last = index == order[-1] and not f.has_symbols
+        if (scale.sign() if last else _one_sign(parts[index], ranges)) < 0:
+            scale, parts[index] = -scale, multiply([(parts[index], ONE)], -ONE)
     return scale, parts
+
+
+def _one_sign(f: Node, ranges: Ranges) -> int:
+    """The sign of a function that never takes both."""
+    if f.has_symbols:
+        return 1
+    own = {x: piece for x, piece in ranges.items() if x in f.variables}
+    if (sign := next((sign for _, sign in _samples(f, own) if sign), None)) is not None:
+        return sign
+    size, powers = factors(f)
+    plain = multiply([pair for pair in powers.items() if not is_indicator(pair[0])], size)
+    signs = {sign for _, sign in _samples(plain, own)} - {0}
+    if len(signs) > 1 and len(own) > 1:
+        raise Undecided("the sign of one factor of the function could not be found")
+    return -1 if signs == {-1} else 1
 
 
 def separated(f: Node, ranges: Ranges) -> tuple[Value, Node, Node] | None:

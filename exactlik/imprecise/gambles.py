@@ -15,7 +15,7 @@ from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Var, branch, multiply
 from ..calculus.polynomials import as_ratio
 from ..calculus.programs import BALLS, program
 from ..calculus.special import Known, beta_chance, beta_integral
-from ..inference.expectations import _signed_integral
+from ..inference.expectations import signed_integral
 from ..numbers import HALF, ONE, ZERO, Exact, Label, Piece, Region, Value, product, total
 from ..numbers.arithmetic import is_exactly
 from ..spaces.measures import Measure
@@ -235,4 +235,4 @@ class Function(Integrand):
         return self.at_end(0, end).value + (far if far.is_infinite() else ZERO)
 
     def _integral(self, g: Node, shape: Shape) -> Value:
-        return _signed_integral(self.space, g, self.kernel([shape]), self.uniform)
+        return signed_integral(self.space, g, self.kernel([shape]), self.uniform)

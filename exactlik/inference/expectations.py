@@ -17,7 +17,7 @@ def _positive_part(g: Node) -> Node:
     return branch(g, NOUGHT, NOUGHT, UNIT) * g
 
 
-def _signed_integral(space: Space, g: Node, f: Node, measure: Measure) -> Value:
+def signed_integral(space: Space, g: Node, f: Node, measure: Measure) -> Value:
     """The integral of g * f for f >= 0, term by term and sign by sign."""
     constant, terms = summands(g)
     pieces = [] if type(constant) is Exact and constant.number == 0 else [(UNIT, constant)]
@@ -35,15 +35,9 @@ class _Balance(Equation):
     extra_bits = 16
 
     def __init__(self, space: Space, g: Node, lower: Node, upper: Node, measure: Measure, tau: Value) -> None:
-        self.space, self.g, self.lower, self.upper, self.measure, self.tau = (
-            space,
-            g,
-            lower,
-            upper,
-            measure,
-            tau,
-        )
-        self.moment = _signed_integral(space, g, lower, measure)
+        self.space, self.measure, self.tau = space, measure, tau
+        self.g, self.lower, self.upper = g, lower, upper
+        self.moment = signed_integral(space, g, lower, measure)
         self.whole = integral_over(space, lower, EVERYWHERE, measure.terms)
 
     def at(self, m: Value) -> Value:
@@ -64,8 +58,9 @@ class _Balance(Equation):
 
     def describe(self) -> tuple[str, tuple[object, ...]]:
         return (
-            "the equation in m that sets the integral of (g - m) L dQ plus tau sup (g - m) L to zero, for g = {0}",
-            (self.g,),
+            "the equation in m that sets the integral of (g - m) L dQ plus tau sup (g - m) L to zero, "
+            "for g = {0}, {1:L}, {2:Q} and the odds {3}",
+            (self.g, self.upper, self.measure, self.tau),
         )
 
 

@@ -278,8 +278,14 @@ class Likelihood:
     def support_set(self, k: Any = 8, of: Any = None) -> Any:
         """Royall's 1/k set, where L >= sup L / k. With `of`, the values that this function takes there."""
         factor = require_between("k", as_value(k, "k"), 1, None, "[")
-        if of is None and len(self.parameters) == 1 and order_if_known(factor, ONE) == 0:
-            return self.mle()
+        if order_if_known(factor, ONE) == 0:  # the level touches the top, where no enclosure could separate them
+            if of is None and len(self.parameters) == 1:
+                return self.mle()
+            if of is not None and len(self.parameters) > 1:
+                points = self.mle()
+                if not any(isinstance(value, Region) for point in points for value in point.values()):
+                    values = [evaluate(self.read(of, "of"), point) for point in points]
+                    return Region.union(Piece(value, value) for value in values).named(MAXIMISERS, self.sup())
         level = (self._finite_sup("a support set") / factor).named(LEVEL)
         return likelihood_set(self, level, False, of, SUPPORT, level, factor)
 

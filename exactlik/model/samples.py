@@ -14,7 +14,7 @@ import sympy
 from flint import fmpq
 
 from ..calculus.algebra import substitute
-from ..calculus.nodes import NOUGHT, UNIT, Const, Node, branch, is_symbolic, lift, value_of
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, branch, is_symbolic, lift, value_of
 from ..calculus.reading import Reader
 from ..errors import InputError
 from ..numbers import Exact, Value, as_value
@@ -24,6 +24,8 @@ from ..spaces.primitives import check_on, supremum_over
 from ..spaces.space import EVERYWHERE, Space
 from ..spaces.variables import Distribution, distribution_of, is_random
 
+Move = Callable[[Node], Node]
+_OUTSIDE = "it is outside the distribution's support"
 _EXACT_DECIMALS = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 
 
@@ -95,7 +97,7 @@ def _as_list(data: Any, name: str) -> list[Any]:
     return data.tolist() if hasattr(data, "tolist") and not narrow else list(data)
 
 
-def _standardised(variable: Any, space: Space) -> tuple[Distribution, Callable[[Node], Node] | None, Node]:
+def _standardised(variable: Any, space: Space) -> tuple[Distribution, Move | None, Node]:
     """The distribution of Z, the map from X to Z, and b, for X = a + b*Z."""
     if is_random(variable) or not isinstance(variable, sympy.Expr):
         return distribution_of(variable, "rv"), None, UNIT
@@ -104,7 +106,8 @@ def _standardised(variable: Any, space: Space) -> tuple[Distribution, Callable[[
     if slope.has(z):
         raise InputError("rv must be a sympy.stats variable, or a + b*variable")
     shift, scale = (space.reader("rv").read(part) for part in (variable.xreplace({inner[0]: sympy.S.Zero}), slope))
-    _require(scale, space, "the scale in rv must not be negative")
+    if scale.variables:
+        _require(scale, space, "the scale in rv must not be negative")
     return distribution_of(inner[0], "rv"), lambda x: (x - shift) / scale, scale
 
 
@@ -122,16 +125,19 @@ def _family(found: Distribution, space: Space) -> tuple[Family, list[Node]]:
     source, x = found.exactly("rv"), sympy.Dummy("x", real=True)
     if not hasattr(source, "pdf") and not hasattr(source, "dict"):
         raise InputError(f"sympy gives no density for the {found.name} distribution")
-    if hasattr(source, "dict"):
+    if not hasattr(source, "dict"):
+        formula, ends = source.pdf(x), found.ends("rv")
+    elif isinstance(source.dict, Mapping | sympy.Dict):
         formula = sympy.Piecewise(*[(mass, sympy.Eq(x, point)) for point, mass in source.dict.items()], (0, True))
+        ends = -sympy.oo, sympy.oo
     else:
-        formula = source.pdf(x)
+        raise InputError(f"the number of outcomes of the {found.name} distribution must not be a symbol")
     density = Reader([*space.regions, x], "rv", [*space.discrete, x]).read(formula)
 
     def no_survival(*_: Node) -> Node:
         raise InputError(f"censoring is not supported for the {found.name} distribution")
 
-    low, high = map(reader.read, found.ends("rv"))
+    low, high = map(reader.read, ends)
     whole = not hasattr(source, "dict") and not isinstance(source.set, sympy.Interval)
     return Family(
         lambda s: s.product(lambda at: substitute(density, {x: at})), no_survival, lambda: (low, high), whole=whole
@@ -158,42 +164,71 @@ def joint_density(variable: Any, data: Any, space: Space, censored: Any = None) 
     ):
         raise InputError(f"censored must hold True or False for each of the {len(raw)} observations")
     result: Node = UNIT
+    ends = [lift(end) for end in family.support(*parameters)]
+    move, mirrored = standardise or (lambda x: x), type(scale) is Const and not scale.has_symbols and scale.value < 0
     for is_censored in (False, True):
         positions = [i for i, flag in enumerate(flags) if flag == is_censored]
         if not positions:
             continue
+        if is_censored and mirrored:
+            raise InputError("censoring needs a positive scale in rv")
         sample = _Data(raw if len(positions) == len(raw) else [raw[i] for i in positions], positions)
-        ends = [lift(end) for end in family.support(*parameters)]
-        inside = _support(sample, family, ends, standardise or (lambda x: x), is_censored)
         moved = sample if standardise is None else sample.map(standardise)
+        whole = _all_whole(sample, moved) if family.whole else UNIT
         if is_censored:
-            result *= moved.product(lambda x: family.survival(x, *parameters))
-        else:
-            result *= inside * family.joint(moved, *parameters) / (1 if family.whole else scale**sample.n)
-        if (
-            not is_censored
-            and standardise is None
-            and (inside.variables or found.name not in FAMILIES or found.name == "Hypergeometric")
-        ):
+            _check_censored(sample, family, ends, move)
+            result *= whole * moved.product(lambda x: _survival(family, x, ends, parameters))
+            continue
+        inside = _support(sample, family, ends, move, mirrored)
+        stretch = 1 if family.whole else (-scale if mirrored else scale) ** sample.n
+        result *= whole * inside * family.joint(moved, *parameters) / stretch
+        if standardise is None and (inside.variables or found.name not in FAMILIES or found.name == "Hypergeometric"):
             _check_possible(sample, family, parameters, ends, space)
     return result
 
 
-def _support(sample: _Data, family: Family, ends: list[Node], move: Callable[[Node], Node], censored: bool) -> Node:
+def _all_whole(sample: _Data, moved: Sample) -> Node:
+    """The indicator that every standardised observation is a whole number."""
+    result = UNIT
+    for x, node in zip(sample.distinct, moved.observations):
+        if node.variables:
+            result *= branch(node - Opaque(sympy.floor, node), NOUGHT, UNIT, NOUGHT)
+        elif not node.has_symbols and whole_number(value_of(node)) is None:
+            raise sample.error(x, "is impossible: " + ("it is not a whole number" if moved is sample else _OUTSIDE))
+    return result
+
+
+def _is_infinite(end: Node) -> bool:
+    return type(end) is Const and end.value.is_infinite()
+
+
+def _support(sample: _Data, family: Family, ends: list[Node], move: Move, mirrored: bool = False) -> Node:
     """The indicator that every observation is in the support. One that never is raises an error."""
-    if family.whole:
-        for x, node in zip(sample.distinct, sample.observations):
-            if not is_symbolic(node) and whole_number(value_of(node)) is None:
-                raise sample.error(x, "is impossible: it is not a whole number")
-    inside: Node = UNIT
-    for x, end, side in ((sample.least, ends[0], 1), (sample.greatest, ends[1], -1)):
-        if x is not None and not (type(end) is Const and end.value.is_infinite()):
+    inside = UNIT
+    for x, end, side in zip((sample.least, sample.greatest)[:: -1 if mirrored else 1], ends, (1, -1)):
+        if x is not None and not _is_infinite(end):
             gap = side * (move(Const(sample.read(x))) - end)
             holds = branch(gap, NOUGHT, NOUGHT if family.open_ends else UNIT, UNIT)
-            if holds == NOUGHT and not (censored and family.whole and side > 0 and sample.read(x) == 0):
-                raise sample.error(x, "is impossible: it is outside the distribution's support")
+            if holds == NOUGHT:
+                raise sample.error(x, f"is impossible: {_OUTSIDE}")
             inside *= holds
     return inside
+
+
+def _check_censored(sample: _Data, family: Family, ends: list[Node], move: Move) -> None:
+    """A time outside a fixed support is a slip, but a count that starts at 1 may be censored at 0."""
+    _support(sample, family._replace(open_ends=False), [ends[0] - 1 if ends[0] == UNIT else ends[0], ends[1]], move)
+
+
+def _survival(family: Family, x: Node, ends: list[Node], parameters: list[Node]) -> Node:
+    """P(X > x), which is 1 before the support and 0 after it."""
+    before = UNIT if _is_infinite(ends[0]) else x - ends[0] + (1 if family.whole else 0)
+    after = UNIT if _is_infinite(ends[1]) else ends[1] - x
+    if branch(before, NOUGHT, NOUGHT, UNIT) == NOUGHT:
+        return UNIT
+    if branch(after, NOUGHT, NOUGHT, UNIT) == NOUGHT:
+        return NOUGHT
+    return branch(before, UNIT, UNIT, branch(after, NOUGHT, NOUGHT, family.survival(x, *parameters)))
 
 
 def _check_possible(sample: _Data, family: Family, parameters: list[Node], ends: list[Node], space: Space) -> None:
@@ -202,7 +237,7 @@ def _check_possible(sample: _Data, family: Family, parameters: list[Node], ends:
         if x is None:
             continue
         single = _Data([x], [0])
-        chance = _support(single, family._replace(whole=False), ends, lambda at: at, False)
+        chance = _support(single, family, ends, lambda at: at)
         chance = chance * family.joint(single, *parameters) if space.size else chance
         if not is_symbolic(chance) and supremum_over(space, chance, EVERYWHERE).sign() == 0:
             raise sample.error(x, "is impossible at every point of the space")

@@ -60,11 +60,11 @@ class JointSet:
 
         return explain_definition(self.label, self.details)
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: Any = None, **options: Any) -> Any:
         """The set's outline on the likelihood's contours. Returns matplotlib axes."""
         from ..report.plots import plot_joint_set
 
-        return plot_joint_set(self, ax)
+        return plot_joint_set(self, ax, **options)
 
 
 def likelihood_set(

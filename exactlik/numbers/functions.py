@@ -15,7 +15,7 @@ from . import comparison
 from .arithmetic import HALF, ONE, Alias, Exact, Formula
 from .balls import INFINITE, UNKNOWN, is_infinite, magnitude
 from .powers import expression_power
-from .precision import MAX_EXACT_BITS, bits, working
+from .precision import MAX_EXACT_BITS, bits, budget, current_budget, working
 from .value import Value
 
 # sympy's name for each function, and the method of flint's balls that encloses it.
@@ -200,7 +200,8 @@ class Extreme(Formula):
     def winner(self) -> Value | None:
         """A part proved to be the extreme one; None if an order could not be proved."""
         try:
-            return comparison.extremes(self.parts, self.direction)[0]
+            with budget(extra_bits=min(current_budget().extra_bits, 1000)):  # a tie must not use up the clock
+                return comparison.extremes(self.parts, self.direction)[0]
         except Undecided:
             return None
 

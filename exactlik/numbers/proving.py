@@ -81,10 +81,21 @@ def undecided(value: Value, question: str, reason: str) -> Undecided:
     with at_most(min(1, current_budget().seconds / 10), afresh=True):
         ball = _best_known(value)
         bounds = mpf_bounds(ball)
-        known = f" It lies in {ball.str(12)}." if ball.is_finite() else ""
+    known = ""
+    with suppress(Undecided), at_most(1, afresh=True):
+        if ball.is_finite():
+            known = f" It lies between {_end(ball.lower(), 'floor')} and {_end(ball.upper(), 'ceiling')}."
     error = Undecided(f"cannot decide {question}: {reason}.{known} estimate() gives an unproved value.", bounds)
     error.reason = reason  # type: ignore[attr-defined]
     return error
+
+
+def _end(point: arb, mode: Any) -> str:
+    from .arithmetic import Exact
+    from .formatting import format_value
+
+    mantissa, exponent = point.man_exp()
+    return format_value(Exact(mantissa) * Exact(2) ** exponent, ".12g", mode)
 
 
 def _best_known(value: Value) -> arb:

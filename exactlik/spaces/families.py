@@ -46,7 +46,7 @@ class Sample:
 
 
 class Family(NamedTuple):
-    """`joint` leaves out the support, which is `support(*parameters)`. `survival` is P(X > x)."""
+    """The `joint` density and `survival`, which is P(X > x), hold only within `support(*parameters)`."""
 
     joint: Callable[..., Node]
     survival: Callable[..., Node]
@@ -112,6 +112,14 @@ def _hypergeometric_survival(x: Node, *parameters: Node) -> Node:
     return 1 - add(_hypergeometric(Sample([lift(k)], [1]), *parameters) for k in range(math.floor(value_of(x)) + 1))
 
 
+def _poisson(s: Sample, mean: Node) -> Node:
+    return mean**s.total * exp(-s.n * mean) / s.product(lambda x: gamma(x + 1))
+
+
+def _gamma(s: Sample, k: Node, scale: Node) -> Node:
+    return s.product() ** (k - 1) * exp(-s.total / scale) * scale ** (-s.n * k) / gamma(k) ** s.n
+
+
 def _student(s: Sample, nu: Node) -> Node:
     return s.product(lambda x: 1 + x**2 / nu) ** (-(nu + 1) / 2) / (nu**HALF * _beta(lift(HALF), nu / 2)) ** s.n
 
@@ -129,10 +137,6 @@ def _logistic(s: Sample, mu: Node, scale: Node) -> Node:
     return s.product(lambda x: expit((x - mu) / scale) * expit((mu - x) / scale)) / scale**s.n
 
 
-def _uniform_survival(x: Node, left: Node, right: Node) -> Node:
-    return branch(x - left, UNIT, UNIT, branch(x - right, (right - x) / (right - left), NOUGHT, NOUGHT))
-
-
 def _weibull(s: Sample, scale: Node, shape: Node) -> Node:
     front = shape**s.n * scale ** (-s.n * shape) * s.product() ** (shape - 1)
     return front * exp(-s.sum(lambda x: x**shape * scale**-shape))
@@ -142,45 +146,30 @@ def _from(low: int) -> Callable[..., tuple[Any, Any]]:
     return lambda *_: (low, INFINITY)
 
 
+def _chance_family(joint: Callable[..., Node], survival: Callable[..., Node], support: Any, index: int) -> Family:
+    return Family(joint, survival, support, chances=(index,), whole=True)
+
+
 # Keyed by sympy's class names, with parameters in sympy's order.
 FAMILIES = {
-    "Bernoulli": Family(
-        lambda s, p: p**s.total * (1 - p) ** (s.n - s.total),
-        lambda x, p: p * (1 - x),
-        lambda p: (0, 1),
-        chances=(0,),
-        whole=True,
+    "Bernoulli": _chance_family(
+        lambda s, p: p**s.total * (1 - p) ** (s.n - s.total), lambda x, p: p, lambda p: (0, 1), 0
     ),
-    "Binomial": Family(
-        _binomial,
-        lambda x, n, p: branch(n - x, NOUGHT, NOUGHT, UNIT) * _beta_chance(x + 1, n - x, p) if x != n else NOUGHT,
-        lambda n, p: (0, n),
-        chances=(1,),
-        whole=True,
-    ),
-    "Geometric": Family(
-        lambda s, p: p**s.n * (1 - p) ** (s.total - s.n), lambda x, p: (1 - p) ** x, _from(1), chances=(0,), whole=True
+    "Binomial": _chance_family(_binomial, lambda x, n, p: _beta_chance(x + 1, n - x, p), lambda n, p: (0, n), 1),
+    "Geometric": _chance_family(
+        lambda s, p: p**s.n * (1 - p) ** (s.total - s.n), lambda x, p: (1 - p) ** x, _from(1), 0
     ),
     "NegativeBinomial": Family(
         _negative_binomial, lambda x, r, p: _beta_chance(r, x + 1, p, upper=True), _from(0), (0,), (1,), whole=True
     ),
-    "Poisson": Family(
-        lambda s, mean: mean**s.total * exp(-s.n * mean) / s.product(lambda x: gamma(x + 1)),
-        lambda x, mean: _gamma_chance(x + 1, mean, upper=False),
-        _from(0),
-        (0,),
-        whole=True,
-    ),
+    "Poisson": Family(_poisson, lambda x, mean: _gamma_chance(x + 1, mean, upper=False), _from(0), (0,), whole=True),
     "Hypergeometric": Family(_hypergeometric, _hypergeometric_survival, lambda *counts: (0, counts[2]), whole=True),
+    "Die": Family(lambda s, sides: sides**-s.n, lambda x, sides: 1 - x / sides, lambda sides: (1, sides), whole=True),
     "Exponential": Family(
         lambda s, rate: rate**s.n * exp(-rate * s.total), lambda x, rate: exp(-rate * x), _from(0), (0,)
     ),
     "Gamma": Family(
-        lambda s, k, scale: s.product() ** (k - 1) * exp(-s.total / scale) * scale ** (-s.n * k) / gamma(k) ** s.n,
-        lambda x, k, scale: _gamma_chance(k, x / scale, upper=True),
-        _from(0),
-        (0, 1),
-        open_ends=True,
+        _gamma, lambda x, k, scale: _gamma_chance(k, x / scale, upper=True), _from(0), (0, 1), open_ends=True
     ),
     "Normal": Family(_normal, _normal_survival, positive=(1,)),
     "LogNormal": Family(
@@ -201,7 +190,9 @@ FAMILIES = {
     ),
     "Logistic": Family(_logistic, lambda x, mu, scale: expit((mu - x) / scale), positive=(1,)),
     "Uniform": Family(
-        lambda s, left, right: (right - left) ** -s.n, _uniform_survival, lambda left, right: (left, right)
+        lambda s, left, right: (right - left) ** -s.n,
+        lambda x, left, right: (right - x) / (right - left),
+        lambda left, right: (left, right),
     ),
     "Weibull": Family(
         _weibull, lambda x, scale, shape: exp(-(x**shape) * scale**-shape), _from(0), (0, 1), open_ends=True
