@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import itertools
 import operator
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -72,7 +73,9 @@ def reader(function: Any, name: str, read: Callable[[Any], Item]) -> Callable[[O
 
 
 def read_truth(answer: Any) -> bool:
-    if type(answer).__name__ in ("bool", "bool_", "BooleanTrue", "BooleanFalse"):  # numpy's and sympy's too
+    if answer is True or answer is False:
+        return answer
+    if type(answer).__name__ in ("bool", "bool_", "BooleanTrue", "BooleanFalse"):  # numpy's and sympy's
         return bool(answer)
     if hasattr(answer, "__index__"):
         return operator.index(answer) != 0
@@ -96,25 +99,37 @@ def _computed(number: Any, name: str) -> Value:
 
 def read_region(answer: Any, among_points: bool = False) -> Region:
     """A `Region`, a sympy set, a set of points, or a closed (low, high). `among_points` is for a finite space."""
+    if type(answer) is tuple:
+        return _closed(answer)
+    if isinstance(answer, JointSet):
+        raise InputError("it returned a set in several parameters, where one in a single quantity is needed")
     if among_points and isinstance(answer, list):
         if len(answer) == 2:
             raise InputError("a list of two could be an interval or two points; write (low, high) or {a, b}")
-        return Region.union(Piece(point, point) for point in map(read_number, answer))
-    if isinstance(answer, JointSet):
-        raise InputError("it returned a set in several parameters, where one in a single quantity is needed")
+        answer = Region.union(Piece(point, point) for point in map(read_number, answer))
     if isinstance(answer, sympy.Set | set | frozenset | range):
         x = sympy.Dummy()
         answer = Space({x: answer}).regions[x] if answer is not sympy.EmptySet and answer else NO_POINT
-    elif not isinstance(answer, Region):
-        if isinstance(answer, str | dict) or not hasattr(answer, "__iter__") or len(ends := [*answer]) != 2:
-            raise InputError(f"it must return a Region or a closed (low, high), not {answer!r:.60}")
-        low, high = _computed(ends[0], "low"), _computed(ends[1], "high")
-        if (order := compare(low, high)) > 0:
-            raise InputError(f"low ({low}) is above high ({high}); write Region() for an empty set")
-        answer = Region([Piece(low, high if order else low)])
-    if any(end.free_symbols for piece in answer.pieces for end in piece[:2]):
-        raise InputError("the ends of its set must be numbers, but they have free symbols")
+    if not isinstance(answer, Region):
+        return _closed(answer)
+    _require_numbers(*itertools.chain(*answer.intervals))
     return answer
+
+
+def _closed(pair: Any) -> Region:
+    if isinstance(pair, str | dict) or not hasattr(pair, "__iter__") or len(ends := [*pair]) != 2:
+        raise InputError(f"it must return a Region or a closed (low, high), not {pair!r:.60}")
+    low, high = _computed(ends[0], "low"), _computed(ends[1], "high")
+    _require_numbers(low, high)
+    if (order := compare(low, high)) > 0:
+        raise InputError(f"low ({low}) is above high ({high}); write Region() for an empty set")
+    return Region([Piece(low, high if order else low)])
+
+
+def _require_numbers(*ends: Value) -> None:
+    for end in ends:
+        if end.free_symbols:
+            raise InputError("the ends of its set must be numbers, but they have free symbols")
 
 
 def as_event(event: Any, name: str = "event") -> Callable[[Outcome], bool]:

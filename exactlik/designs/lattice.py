@@ -42,9 +42,9 @@ class Walk:
                 if not self.row or self.is_spent or self.states >= states:
                     break
 
-    def probe(self) -> None:
-        """Go to the maximum if there is one, and otherwise a moderate way."""
-        self.advance(self.max_trials or MAX_TRIALS, math.inf if self.max_trials else PROBED_STATES)
+    def probe(self, trials: int) -> None:
+        """Go to the maximum if there is one, and otherwise a moderate way, no further than this."""
+        self.advance(self.max_trials or trials, math.inf if self.max_trials else PROBED_STATES)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ if self.row else self.__dict__ | {"stop": never}
@@ -88,6 +88,6 @@ def never(x: int, y: int) -> bool:
 
 def _truth(said: Any, x: int, y: int) -> bool:
     try:
-        return said is True or read_truth(said)
+        return read_truth(said)
     except InputError as error:
         raise InputError(f"stop at {(x, y)}: {error}") from None

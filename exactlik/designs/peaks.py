@@ -19,13 +19,13 @@ from ..calculus.boxes import point_between
 from ..calculus.polynomials import PolynomialEquation, real_roots, strictly_between
 from ..numbers import ONE, Exact, Piece, Region, Root, Value, spend, working
 from ..numbers.balls import INFINITE, dyadic, magnitude
+from ..numbers.comparison import FIRST_BITS
 from .callbacks import progress
 from .mixtures import Counts, Terms, in_odds, in_powers, mixture
 from .sweep import Stretch, stretches
 from .worst import Place
 
 _FACTORED_DEGREE = 24  # up to here turning points get closed forms
-_BITS = 96
 
 
 def candidates(
@@ -35,7 +35,7 @@ def candidates(
 
     With `given`, the weight is divided by that of those terms, which must include all that have a region.
     """
-    with working(_BITS):
+    with working(FIRST_BITS):  # enough to rule most places out, and the ends are already enclosed that far
         return list(_Search(theta, weights, stretches(regions, over), given).run())
 
 
@@ -74,6 +74,8 @@ class _Search:
 
     def height(self, odds: fmpz_poly, balls: arb_poly, point: Value) -> arb:
         """A(r) / B(r) at a point, or its limit there."""
+        if odds == self.whole:
+            return arb(1)
         if point is not ONE and not (chance := point.ball()).is_zero() and (rest := (ONE - point).ball()) != 0:
             whole = self.scale / rest**self.degree if self.flat_whole else self.whole_balls(chance / rest)
             return balls(chance / rest) / whole
@@ -93,18 +95,26 @@ class _Search:
         variance = self.degree * nearest * (1 - nearest) if self.flat_whole else arb(self.degree**2) / 4
         return (variance * width * width / 8).exp()
 
-    def run(self) -> Iterator[tuple[Value, Place]]:
-        heights: list[list[arb]] = []
-        floor, last, reached = arb(0), None, None
+    def heights(self) -> list[list[arb]]:
+        """The chance at each stretch that is a point, and its limits at both ends of the others."""
+        found: list[list[arb]] = []
+        last = reached = None
         for piece, odds, _ in self.polynomials("bounding each stretch"):
             if odds is not last:
                 last, balls, reached = odds, arb_poly(odds), None
-            start = heights[-1][-1] if piece.low is reached else self.height(odds, balls, piece.low)
-            ends, reached = [start] if piece.is_point else [start, self.height(odds, balls, piece.high)], piece.high
-            heights.append(ends)
-            floor = max(floor, *[end.lower() for end in ends if end.is_finite()], arb(0))
+            start = found[-1][-1] if piece.low is reached else self.height(odds, balls, piece.low)
+            found.append([start] if piece.is_point else [start, self.height(odds, balls, piece.high)])
+            reached = piece.high
+        return found
+
+    def run(self) -> Iterator[tuple[Value, Place]]:
+        heights = self.heights()
+        floor = max([arb(0), *[end.lower() for ends in heights for end in ends if end.is_finite()]])
         for (piece, odds, terms), ends in zip(self.polynomials("searching the stretches"), heights):
-            if piece.is_point:
+            if floor == 1 and odds != self.whole:  # then the chance is below 1 except at 0 and 1
+                sides = [(piece.low, 0)] if piece.is_point else [(piece.low, 1), (piece.high, -1)]
+                spots = [side for side, end in zip(sides, ends) if end == 1]
+            elif piece.is_point:
                 spots = [] if ends[0] < floor else [(piece.low, 0)]
             elif all(end * self.rise(piece) < floor for end in ends):
                 continue

@@ -147,6 +147,7 @@ def _restriction(degree: int, span: Span) -> fmpq_mat:
     return fmpq_mat([[row[j] for j in range(degree + 1)] for row in rows])
 
 
+@functools.lru_cache(maxsize=4)
 def _to_bernstein(degree: int) -> fmpq_mat:
     size = range(degree + 1)
     return fmpq_mat([[fmpq(math.comb(k, j), math.comb(degree, j)) for j in size] for k in size])

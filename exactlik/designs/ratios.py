@@ -58,6 +58,8 @@ def _read_k(k: Any, name: str = "k") -> Value:
 
 
 class SequentialRatio(Bernoulli):
+    probed_trials = 100  # only a band about one step wide stops every path
+
     def __init__(self, null: Any, alternative: Any, k: Any, k_null: Any, max_trials: Any, theta: Symbol | None) -> None:
         p0, p1 = _read_pair(null, alternative, ("null", "alternative"))
         high = _read_k(k)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ..numbers import Piece, Region, Value, compare, spend, working
+from ..numbers.comparison import FIRST_BITS
 from .callbacks import Outcome
 
 Cut = tuple[Value, list[tuple[object, bool]]]  # a point, with its flips
@@ -26,7 +27,7 @@ def stretches(regions: Mapping[Outcome, Region], over: Region) -> list[Stretch]:
     # Each end flips its owner: just before the point, or just after it.
     flips: list[tuple[Value, object, bool]] = []
     hull = Region([Piece(over.pieces[0].low, over.pieces[-1].high)]) if over else over
-    with working():
+    with working(FIRST_BITS):
         for owner, region in [(_SEARCHED, over), *regions.items()]:
             for piece in (region & hull).pieces:
                 flips += [(piece.low, owner, piece.low_open), (piece.high, owner, not piece.high_open)]

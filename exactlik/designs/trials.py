@@ -64,6 +64,7 @@ class Bernoulli(Trials):
 
     interior = sympy.Interval.open(0, 1)
     known_monotone: bool | None = None
+    probed_trials = MAX_TRIALS  # how far to look for an end to a rule with no maximum
 
     def __init__(self, stop: Callback, max_trials: Any, theta: Symbol | None, description: str) -> None:
         self.max_trials = None if max_trials is None else read_trials(max_trials, "max_trials")
@@ -75,7 +76,7 @@ class Bernoulli(Trials):
     @property
     def is_finite(self) -> bool:
         """Whether every path is known to stop."""
-        self.walk.probe()
+        self.walk.probe(self.probed_trials)
         return not self.walk.row
 
     @property
@@ -89,7 +90,10 @@ class Bernoulli(Trials):
         return self.walk.stopped
 
     def some_outcomes(self) -> list[Outcome]:
-        return self.outcomes if self.is_finite else list(itertools.islice(self.walk.stopped, _EARLY_OUTCOMES))
+        if self.is_finite:
+            return self.outcomes
+        self.walk.probe(MAX_TRIALS)
+        return list(itertools.islice(self.walk.stopped, _EARLY_OUTCOMES))
 
     def cut_short(self) -> tuple[Sampling, set[Outcome]]:
         if self.is_finite:
@@ -104,7 +108,7 @@ class Bernoulli(Trials):
         return self.walk.stopped.get(counts)
 
     def __getstate__(self) -> dict[str, Any]:
-        self.walk.probe()  # a finished walk pickles without its rule, which may be a lambda
+        self.walk.probe(self.probed_trials)  # a finished walk pickles without its rule, which may be a lambda
         return self.__dict__
 
     def mean(self, score: Callable[[Outcome], Value], point: Point, limits: Limits = CHANCES) -> Value:
@@ -156,6 +160,7 @@ class Binomial(Bernoulli):
 
 class NegativeBinomial(Bernoulli):
     known_monotone = True
+    probed_trials = 0
 
     def __init__(self, successes: Any, max_trials: Any, theta: Symbol | None) -> None:
         self.successes = r = read_trials(successes, "successes")

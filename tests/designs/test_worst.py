@@ -104,6 +104,11 @@ def test_a_conditional_worst_case_can_be_a_limit_where_the_condition_is_impossib
     assert worst == 1 and not worst.attained and worst.where == 0
 
 
+def test_certainty_at_an_end_settles_a_large_conditional_case():
+    worst = Design.binomial(600).worst_chance(lambda x, y: x % 4 == 1, given=lambda x, y: x % 2 == 1)
+    assert worst == 1 and worst.where == 0 and not worst.attained
+
+
 def test_no_maximum():
     design = Design.negative_binomial(1)
     assert float(design.worst_chance(lambda x, y: y == 2, theta >= 0.25)) == 4 / 27
