@@ -52,15 +52,19 @@ def trials(stop, most):
     return make
 
 
+def step(going, success, failure):
+    following = defaultdict(int)
+    for x, mass in going.items():
+        following[x] += mass * failure
+        following[x + 1] += mass * success
+    return following
+
+
 def walk(stop, most, start, success, failure):
     """The mass that stops at each outcome. With 1 for all three numbers, that counts the paths."""
     going, ended = {0: start}, {}
     for n in range(1, most + 1):
-        following = defaultdict(int)
-        for x, mass in going.items():
-            following[x] += mass * failure
-            following[x + 1] += mass * success
-        going = {}
+        following, going = step(going, success, failure), {}
         for x, mass in following.items():
             if n == most or stop(x, n - x):
                 ended[x, n - x] = mass
@@ -110,9 +114,9 @@ def worst_walley(given):
 
 
 def newton(f, slope, t):
-    while abs(step := f(t) / slope(t)) > mpf(10) ** -20 * t:
-        t -= step
-    return t - step
+    while abs(move := f(t) / slope(t)) > mpf(10) ** -20 * t:
+        t -= move
+    return t - move
 
 
 def least_at_the_ends(paths, lower_limit):
@@ -241,10 +245,7 @@ def misleading_mpmath(given):
     (up, down, level), truth = log_steps(given), real(given[0])
     going, reached = {0: mpf(1)}, 0
     for n in itertools.count(1):
-        following = defaultdict(int)
-        for x, mass in going.items():
-            following[x] += mass * (1 - truth)
-            following[x + 1] += mass * truth
+        following = step(going, truth, 1 - truth)
         ratios = {x: x * up + (n - x) * down for x in following}
         reached += mpmath.fsum(mass for x, mass in following.items() if ratios[x] >= level)
         going = {x: m for x, m in following.items() if ratios[x] < level and float(m) * math.exp(ratios[x]) > 1e-36}
@@ -263,10 +264,7 @@ def sequential_size_mpmath(given):
     for n in itertools.count(1):
         if (left := mpmath.fsum(going.values())) < 1e-33:
             return shown(size)
-        size, following = size + left, defaultdict(int)
-        for x, mass in going.items():
-            following[x] += mass * (1 - truth)
-            following[x + 1] += mass * truth
+        size, following = size + left, step(going, truth, 1 - truth)
         going = {x: mass for x, mass in following.items() if abs(x * up + (n - x) * down) < level}
 
 

@@ -29,9 +29,11 @@ MEAN = Label("E(f)", r"E_\theta(f)", "The expectation where {0}")
 COVERAGE = Label("coverage", r"P_\theta[\theta \in C(X)]", "The chance of covering the truth where {0}")
 POWER = Label("power", r"\mathrm{power}", "The chance of rejecting where {0}")
 SIZE = Label("E(N)", r"E_\theta(N)", "The expected number of trials where {0}")
-WORST_CHANCE = Label("sup P(E)", r"\sup_\theta P_\theta(E)", "The supremum of the event's chance over {0}")
+WORST_CHANCE = Label("sup P(E)", r"\sup_\theta P_\theta(E)", "The supremum of the event's chance over {0}{1}")
 WORST_MISS = Label("m", "m", "The supremum of the chance that the set misses the truth")
-WORST_COVERAGE = Label("inf coverage", r"\inf_\theta P_\theta[\theta \in C(X)]", "The infimum of the coverage over {0}")
+WORST_COVERAGE = Label(
+    "inf coverage", r"\inf_\theta P_\theta[\theta \in C(X)]", "The infimum of the coverage over {0}{1}"
+)
 
 
 class Design:

@@ -49,7 +49,7 @@ def attempt(find: Callable[..., Finding], *arguments: Any) -> Finding:
 
 
 def obstacle_in(error: Undecided) -> str:
-    return str(error).partition(" It lies in")[0].partition(" estimate()")[0].rstrip(".")
+    return str(error).partition(" It lies ")[0].partition(" estimate()")[0].rstrip(".")
 
 
 def _chance(sampling: Sampling, error: Error, point: Point, within: Slice) -> Value:

@@ -14,7 +14,7 @@ from .worst import Worst
 BEST_COVERAGE = Label(
     "sup coverage",
     r"\sup_\theta P_\theta[\theta \in C(X) \mid B]",
-    "The supremum over {0} of the coverage given the subset, Walley section 2.7",
+    "The supremum over {0} of the coverage given the subset (Walley section 2.7){1}",
 )
 
 

@@ -23,7 +23,7 @@ from .peaks import candidates
 from .sampling import CHANCES, Event, Limits, Sampling
 from .worst import Peak, Point, highest
 
-CHANCE = Label("theta", r"\theta", "The chance of success")
+CHANCE = Label("p", "p", "The chance of success")
 _EARLY_OUTCOMES = 100
 _SHORT_TRIALS = 300
 

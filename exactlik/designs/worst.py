@@ -137,6 +137,21 @@ class Located(Named, Peak):
         return self.find()
 
 
+class Whereabouts:
+    """The places of a peak in words, worked out when shown. It is empty if they are not known."""
+
+    def __init__(self, peak: Peak, opening: str) -> None:
+        self.peak, self.opening = peak, opening
+
+    def __str__(self) -> str:
+        with suppress(ExactlikError), at_most(DISPLAY_SECONDS):
+            places = self.peak.places()
+            shown = [f"{'at' if place.attained else 'as'} {place}" for place in places[:_MOST_SHOWN]]
+            more = [f"at {len(places) - _MOST_SHOWN} more places"] * (len(places) > _MOST_SHOWN)
+            return self.opening + " or ".join(shown + more) if shown else ""
+        return ""
+
+
 class Worst(Named):
     """A worst case over a set of parameters: a `Value` that also says where it lies.
 
@@ -149,8 +164,8 @@ class Worst(Named):
     (4/9 (0.444444) at theta = 0.333333, 1/3, True)
     """
 
-    def __init__(self, value: Value, peak: Peak, label: Label, *details: object) -> None:
-        super().__init__(value, label, details)
+    def __init__(self, value: Value, peak: Peak, label: Label, searched: object) -> None:
+        super().__init__(value, label, (searched, Whereabouts(peak, ", found ")))
         self.peak = peak
 
     @property
@@ -174,16 +189,8 @@ class Worst(Named):
             raise Undecided("a value that is reached could not be told from one that is only approached")
         return self._first().attained
 
-    def _whereabouts(self) -> str:
-        with suppress(ExactlikError), at_most(DISPLAY_SECONDS):
-            places = self.places
-            shown = [f"{'at' if place.attained else 'as'} {place}" for place in places[:_MOST_SHOWN]]
-            more = [f"at {len(places) - _MOST_SHOWN} more places"] * (len(places) > _MOST_SHOWN)
-            return " " + " or ".join(shown + more) if shown else ""
-        return ""
-
     def __repr__(self) -> str:
-        whereabouts = self._whereabouts()  # first, because it does the slow part of finding a fraction
+        whereabouts = str(Whereabouts(self.peak, " "))  # first, because it does the slow part of finding a fraction
         return super().__repr__() + whereabouts
 
     def _repr_latex_(self) -> Any:

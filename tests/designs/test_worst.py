@@ -90,6 +90,7 @@ def test_open_closed_and_empty_hypotheses():
     design = Design.binomial(4)
     closed, opened = (design.worst_chance(lambda x, y: x == 4, A) for A in (theta <= 0.5, theta < 0.5))
     assert closed == opened == Rational(1, 16) and closed.attained and not opened.attained
+    assert "found as theta -> 0.5 from below" in " ".join(str(opened.explain()).split())
     punctured = design.worst_chance(lambda x, y: x == 2, Ne(theta, 0.5))
     assert punctured == Rational(3, 8) and [place.side for place in punctured.places] == [-1, 1]
     apart = design.worst_chance(lambda x, y: x == 1, (theta <= 0.1) | (theta >= 0.3))
