@@ -71,9 +71,10 @@ def weigh(options: Namespace) -> int:
         raise InputError(f"the space is unbounded, so Q has no default; give one, as in {_SOME_Q}. {BLIND_CHOICE}")
     methods = el.compare(L, A, q, alpha0=options.alpha0, s=options.s, psi=psi, c=options.c)
     notes = [f"{method} is left out: {reason}" for method, reason in methods.omitted.items()]
+    errors: list[ExactlikError] = [error for error in methods.errors.values() if isinstance(error, el.Undecided)]
     if not methods.rows:
-        raise InputError(f"no method applies. {' '.join(notes)}")
-    rows, errors, steps = [], [], []
+        raise errors[0] if errors else InputError(f"no method applies: {'; '.join(notes)}")
+    rows, steps = [], []
     for method in methods.rows:
         cells, error = style.cells({name: getattr(method, name) for name in _NUMBERS})
         errors += [error] if error else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -24,10 +25,16 @@ class Caller:
         self.positional: list[str] = []
         self.keywords: dict[str, str] = {}
         self.complemented: set[str] = set()  # inputs that the function takes as one minus their value
+        self.optional: set[str] = set()  # inputs for which it has a default of its own
+        self.preset: Inputs = {}  # inputs that `functools.partial` has set, which are left as they are
         try:
             parameters = list(inspect.signature(function).parameters.values())
         except ValueError:  # compiled code may have no signature
             parameters = [_KINDS("inputs", _KINDS.VAR_POSITIONAL)]
+        for name, value in function.keywords.items() if isinstance(function, functools.partial) else ():
+            if isinstance(column := quantity.column(name), Input):
+                self.preset[column.name] = value
+                parameters = [each for each in parameters if each.name != name]
         self._match(parameters)
 
     def _named(self, name: str) -> str | None:
@@ -42,10 +49,11 @@ class Caller:
     def _match(self, parameters: list[inspect.Parameter]) -> None:
         plain = [each for each in parameters if each.kind not in (_KINDS.VAR_POSITIONAL, _KINDS.VAR_KEYWORD)]
         named = {each.name: self._named(each.name) for each in plain}
-        taken = [*named.values(), *(_TABLE if "table" in named.values() else ())]
+        taken = [*named.values(), *self.preset, *(_TABLE if "table" in named.values() else ())]
         if twice := [name for name in taken if name and taken.count(name) > 1]:
             raise InputError(f"two of the function's parameters could be {twice[0]}; wrap it in a lambda")
         free = [column for column in self.quantity.inputs if column.name not in taken]
+        kinds = {each.kind for each in parameters}
         for each in plain:
             name = named[each.name]
             if name is None and each.default is _KINDS.empty:
@@ -53,16 +61,18 @@ class Caller:
                     names = ", ".join(column.name for column in self.quantity.inputs)
                     raise InputError(f"the function needs {each.name}, but {self.quantity.name} has only {names}")
                 name = free.pop(0).name
-            if name and each.kind is _KINDS.POSITIONAL_ONLY:
+            before_args = _KINDS.VAR_POSITIONAL in kinds and each.kind is not _KINDS.KEYWORD_ONLY
+            if name and (each.kind is _KINDS.POSITIONAL_ONLY or (before_args and each.default is _KINDS.empty)):
                 self.positional.append(name)
             elif name:
                 self.keywords[each.name] = name
-        if not plain and parameters:  # a bare *args or **kwargs gets all but the choices
-            names_left = [column.name for column in free if not column.choices]
-            if parameters[0].kind is _KINDS.VAR_POSITIONAL:
-                self.positional = names_left
-            else:
-                self.keywords = dict(zip(names_left, names_left))
+            if name and each.default is not _KINDS.empty:
+                self.optional.add(name)
+        needed = [column.name for column in free if column.is_needed]
+        if _KINDS.VAR_POSITIONAL in kinds:
+            self.positional += needed
+        elif _KINDS.VAR_KEYWORD in kinds and not plain:
+            self.keywords = dict(zip(needed, needed))
 
     @functools.cached_property
     def unused(self) -> list[str]:
@@ -94,8 +104,9 @@ class Caller:
         fields = returned if isinstance(returned, Mapping) else _attributes(returned, self.quantity)
         parts = {column.name: part for key, part in fields.items() if (column := self.quantity.column(str(key)))}
         if not parts.keys() >= set(names):
-            if returned is None:
-                return dict.fromkeys(names, Claim("None", None))
+            if returned is None or (isinstance(returned, float) and math.isnan(returned)):
+                return dict.fromkeys(names, Claim(str(returned), None))
+            returned = returned.ravel() if getattr(returned, "ndim", 0) > 1 and hasattr(returned, "ravel") else returned
             several = (
                 hasattr(returned, "__len__") and getattr(returned, "ndim", 1) != 0 and not isinstance(returned, str)
             )

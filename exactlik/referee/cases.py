@@ -1,11 +1,14 @@
-"""Seeded inputs for a quantity: hard ones first, then ordinary ones."""
+"""The inputs that a function is given: hard ones, then seeded ordinary ones, or else the user's own."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Real
 from random import Random
+from typing import Any
 
 from ..errors import InputError
+from .claims import exact_double
 from .registry import MAX_COUNT, MAX_ROWS, HardCase, Inputs, Quantity
 
 
@@ -29,9 +32,9 @@ def size_of(quantity: Quantity, inputs: Inputs) -> int:
 
 def generated(quantity: Quantity, count: int, seed: int, max_n: int | None, fixed: Inputs) -> list[HardCase]:
     """Every hard case and `count` ordinary ones, less repeats and those with a count above `max_n`."""
-    if type(count) is not int or not 0 <= count <= MAX_ROWS:
+    if not hasattr(count, "__index__") or not 0 <= count <= MAX_ROWS:
         raise InputError(f"count must be a whole number from 0 to {MAX_ROWS:,}, not {count!r}")
-    if max_n is not None and not (isinstance(max_n, int | float) and max_n >= 1):
+    if max_n is not None and not (isinstance(max_n, Real) and max_n >= 1):
         raise InputError(f"max_n must be a number of at least 1, not {max_n!r}")
     rng = Random(f"{quantity.name} {seed}")
     found: dict[tuple[object, ...], HardCase] = {}
@@ -48,6 +51,36 @@ def generated(quantity: Quantity, count: int, seed: int, max_n: int | None, fixe
     if not found:
         raise InputError("no case fits the fixed inputs and the largest count allowed")
     return list(found.values())
+
+
+def doubles(quantity: Quantity, given: Mapping[str, Any]) -> Inputs:
+    """The inputs as a function receives them: ints, doubles and words."""
+    found = {}
+    for name, value in quantity.named(given).items():
+        column = quantity.input(name)
+        read = column.read(exact_double(value) if isinstance(value, float) and value == value else value)
+        found[name] = read if column.is_whole or column.choices else float(read)
+        if isinstance(found[name], float):
+            column.read(exact_double(found[name]))  # rounding may have taken it out of range
+    return found
+
+
+def own_cases(quantity: Quantity, cases: Iterable[Any], fixed: Inputs) -> list[HardCase]:
+    found = []
+    names = [column.name for column in quantity.inputs if column.name not in fixed]
+    for case in cases.tolist() if hasattr(cases, "tolist") else cases:
+        if not isinstance(case, Mapping) and not (isinstance(case, Sequence) and len(case) <= len(names)):
+            raise InputError(f"each case must be a dict or a tuple of {', '.join(names)}, not {case!r:.60}")
+        given = quantity.named(case) if isinstance(case, Mapping) else dict(zip(names, case))
+        if clash := given.keys() & fixed.keys():
+            raise InputError(f"a case sets {', '.join(clash)}, which is fixed or is not taken by the function")
+        inputs = {column.name: (fixed | given).get(column.name, column.default) for column in quantity.inputs}
+        if missing := [name for name, value in inputs.items() if value is None]:
+            raise InputError(f"the case {case!r:.60} lacks {', '.join(missing)}")
+        found.append(("given", doubles(quantity, inputs)))
+    if not found:
+        raise InputError("cases is empty")
+    return found
 
 
 def smaller(quantity: Quantity, inputs: Inputs, fixed: Inputs) -> Iterator[Inputs]:

@@ -93,7 +93,7 @@ def _check_columns(quantity: Quantity, header: _Header, fixed: Inputs, only: Seq
         if name in present and name in fixed:
             raise InputError(f"{name} is both a column of the file and a setting; give only one")
         if name not in present and name not in fixed:
-            if column.default is None or column.complements:  # levels differ too often to assume one
+            if column.is_needed:
                 raise InputError(
                     f"the column {name} is missing: {heading}. "
                     f"Name it with --column {name}=HEADER, or set it, as in {name}={column.default or '...'}"

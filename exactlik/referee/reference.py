@@ -12,13 +12,12 @@ from flint import fmpq
 
 from .. import __version__
 from ..report.tables import Cell, Numeral, Table
-from .cases import generated
+from .cases import doubles, generated
 from .catalogue import lookup
 from .cells import Style, given_number
-from .checking import doubles
 from .registry import VECTORS_FORMAT, VECTORS_VERSION
 from .sweeps import Sweep, assembled, named_results
-from .work import each
+from .work import Runner
 
 
 class Vectors(Sweep):
@@ -64,8 +63,8 @@ def vectors(
     chosen, style = lookup(quantity), Style(digits)
     cases = generated(chosen, count, seed, max_n, doubles(chosen, {**(fixed or {}), **settings}))
     rows = [{"case": why, **{name: _in_full(given) for name, given in inputs.items()}} for why, inputs in cases]
-    outcomes = each(functools.partial(named_results, chosen.name, style), rows, executor, jobs, progress)
-    plain = assembled(rows, list(outcomes))
+    outcomes = Runner(executor, jobs, progress)(functools.partial(named_results, chosen.name, style), rows)
+    plain = assembled(rows, outcomes)
     found = Vectors(plain.rows, plain.headers)
     found.errors = plain.errors
     found.header = {

@@ -60,6 +60,11 @@ class Input(NamedTuple):
         return self.kind in ("count", "size")
 
     @property
+    def is_needed(self) -> bool:
+        """Whether another program must state it. Levels differ too often to assume one."""
+        return self.default is None or bool(self.complements)
+
+    @property
     def domain(self) -> str:
         bound = f", at most {self.at_most}" if self.at_most else ""
         return " | ".join(self.choices) if self.choices else DOMAINS[self.kind] + bound
@@ -138,7 +143,7 @@ class Quantity(NamedTuple):
 
     def column(self, name: str) -> Input | Result | None:
         """The column that a header, parameter or attribute means. A column's own name beats an alias."""
-        columns, wanted = self.columns, simplified(name)
+        columns, wanted = self.columns, simplified(str(name))
         named = [column for column in columns if simplified(column.name) == wanted]
         return next(iter(named + [column for column in columns if wanted in column.aliases]), None)
 

@@ -14,7 +14,7 @@ from .catalogue import lookup
 from .cells import Style, absent, flattened, given_cell
 from .grids import points
 from .registry import Inputs, Quantity
-from .work import each
+from .work import Runner
 
 Outcome = tuple[dict[str, Cell], ExactlikError | None]
 
@@ -128,7 +128,7 @@ def table(
         quantity = lookup(what)
         rows, skipped = _named_points(quantity, {**(grid or {}), **axes})
         job = functools.partial(named_results, quantity.name, rounding)
-    outcomes = list(each(job, rows, executor, jobs, progress))
+    outcomes = Runner(executor, jobs, progress)(job, rows)
     found = assembled([{name: given_cell(given) for name, given in row.items()} for row in rows], outcomes)
     found.skipped = skipped
     return found

@@ -124,8 +124,8 @@ def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> C
         return check._replace(reason="underflow: it is not 0" if tiny else INACCURATE)
     if is_zero and claim.is_double:
         return check._replace(verdict=OK, reason=OUT_OF_RANGE, digits=None, log_error=-math.inf)
-    digits = claim.figures if reason == ROUNDED and claim.is_rounded else check.digits
-    return check._replace(verdict=OK, reason=reason, digits=digits)
+    all_correct = reason == ROUNDED and claim.is_rounded
+    return check._replace(verdict=OK, reason=reason, digits=claim.figures if all_correct else check.digits)
 
 
 def _unjudged(name: str, claim: Claim, error: ExactlikError) -> Check:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
@@ -27,32 +28,41 @@ def _check_sendable(function: Callable[[Any], Any]) -> None:
         raise InputError("other processes need a function defined at the top of a module, not a lambda") from None
 
 
-def each(
-    function: Callable[[Any], Any],
-    items: Sequence[Any],
-    executor: Executor | None = None,
-    jobs: int = 1,
-    progress: bool | None = None,
-) -> Iterator[Any]:
-    """function(item) for each item. By default a progress bar appears in a terminal after a second."""
-    from tqdm import tqdm
+@dataclass(frozen=True)
+class Runner:
+    """Where the work is done. By default a progress bar appears in a terminal after a second."""
 
-    if type(jobs) is not int or not 1 <= jobs <= MAX_JOBS or (executor is not None and jobs > 1):
-        raise InputError(f"give an executor, or jobs from 1 to {MAX_JOBS}, not jobs={jobs!r}")
-    if executor is not None and not hasattr(executor, "submit"):
-        raise InputError(f"executor must be a concurrent.futures executor, not {executor!r:.60}")
-    if jobs > 1 or isinstance(executor, ProcessPoolExecutor):
+    executor: Executor | None = None
+    jobs: int = 1
+    progress: bool | None = None
+
+    def __post_init__(self) -> None:
+        most = MAX_JOBS if self.executor is None else 1
+        if not hasattr(self.jobs, "__index__") or not 1 <= self.jobs <= most:
+            raise InputError(f"jobs must be from 1 to {MAX_JOBS}, or 1 with an executor, not {self.jobs!r}")
+        if self.executor is not None and not hasattr(self.executor, "submit"):
+            raise InputError(f"executor must be a concurrent.futures executor, not {self.executor!r:.60}")
+
+    def __call__(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+        from tqdm import tqdm
+
+        with ExitStack() as stack:
+            executor = self.executor
+            if self.jobs > 1:
+                executor = ProcessPoolExecutor(self.jobs)
+                stack.callback(executor.shutdown, cancel_futures=True)
+            results = map(function, items) if executor is None else _submitted(executor, function, items, stack)
+            hidden, delay = None if self.progress is None else not self.progress, 0 if self.progress else 1
+            return list(tqdm(results, total=len(items), unit="row", disable=hidden, delay=delay, leave=False))
+
+
+def _submitted(
+    executor: Executor, function: Callable[[Any], Any], items: Sequence[Any], stack: ExitStack
+) -> Iterable[Any]:
+    if isinstance(executor, ProcessPoolExecutor):
         _check_sendable(function)
-    with ExitStack() as stack:
-        if jobs > 1:
-            executor = ProcessPoolExecutor(jobs)
-            stack.callback(executor.shutdown, cancel_futures=True)
-        results: Iterator[Any] = map(function, items)
-        if executor is not None:
-            size = min(_MAX_BATCH, 1 + len(items) // 64)
-            batches = (items[start : start + size] for start in range(0, len(items), size))
-            futures = [executor.submit(_batch, function, batch, current_budget()) for batch in batches]
-            stack.callback(lambda: [future.cancel() for future in futures])
-            results = (result for future in futures for result in future.result())
-        hidden = None if progress is None else not progress
-        yield from tqdm(results, total=len(items), unit="row", disable=hidden, delay=0 if progress else 1, leave=False)
+    size = min(_MAX_BATCH, 1 + len(items) // 64)
+    batches = (items[start : start + size] for start in range(0, len(items), size))
+    futures = [executor.submit(_batch, function, batch, current_budget()) for batch in batches]
+    stack.callback(lambda: [future.cancel() for future in futures])
+    return (result for future in futures for result in future.result())

@@ -2,14 +2,18 @@
 
 import json
 from fractions import Fraction
+from functools import partial
 from math import comb
 
 import mpmath
+import numpy as np
 import pytest
+import scipy
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import exactlik as el
+from exactlik.referee import findings
 
 
 def statsmodels_interval(x, n, alpha):
@@ -32,7 +36,7 @@ def test_statsmodels_is_caught_at_999_of_10089_and_passes_elsewhere(tmp_path):
     rows = [",".join(map(str, [*case, *statsmodels_interval(*case)])) for case in cases]
     (path := tmp_path / "results.csv").write_text("\n".join(["x,n,alpha,low,high", *rows]))
     assert [row.verdict for row in el.verify(path, "clopper-pearson").rows] == ["wrong", "ok", "ok", "ok", "ok"]
-    found = el.verify(statsmodels_interval, "clopper-pearson", max_n=10**6)
+    found = el.verify(partial(proportion_confint, method="beta"), "clopper-pearson", max_n=10**6)
     assert {(row.inputs["x"], row.inputs["n"]) for row in found.failures} == {(999, 10089), (9090, 10089)}
     assert found.summary().splitlines()[5].split()[:2] == ["999", "10089"]
 
@@ -76,15 +80,37 @@ def test_the_hard_inputs_are_there_and_the_seed_fixes_the_rest():
     ("function", "quantity"),
     [
         (stats.binomtest, "binomial-test"),
+        (partial(stats.binomtest, alternative="less"), "binomial-test"),
+        (partial(proportion_confint, alpha=0.2, method="beta"), "clopper-pearson"),
+        (lambda x, n: np.array([[x, x + 1]]) / (n + 1), "imprecise-dirichlet"),
         (stats.fisher_exact, "fisher-exact"),
         (lambda n, k: {"upper": (k + 1) / (n + 1), "lower": k / (n + 1)}, "imprecise-dirichlet"),
-        (lambda *all: [all[0] / (all[1] + all[2]), (all[0] + all[2]) / (all[1] + all[2])], "imprecise-dirichlet"),
+        (np.vectorize(lambda x, n: (x / (n + 1), (x + 1) / (n + 1))), "imprecise-dirichlet"),
         (lambda hits, tries: (hits / (tries + 1), (hits + 1) / (tries + 1)), "imprecise-dirichlet"),
         (lambda x, n: stats.binomtest(x, n).proportion_ci(), "clopper-pearson"),
     ],
 )
 def test_usual_signatures_and_results_need_no_wrapper(function, quantity):
     assert el.verify(function, quantity, max_n=30, count=20, rtol="1e-3")
+
+
+def test_inputs_go_on_into_star_args():
+    assert verify_tail(stats.binom.cdf)
+
+
+def test_an_optional_choice_that_is_always_refused_is_left_out():
+    def optional(x, n, p, alternative="less"):
+        return {"less": lower_tail(x, n, p)}[alternative]
+
+    options = {"max_n": 20, "count": 5}
+    found = el.verify(optional, "binomial-test", **options)
+    assert found.passed and "refuses alternative = greater, so that was not checked" in found.summary()
+    assert not el.verify(optional, "binomial-test", alternative="greater", **options)
+    assert not el.verify(lambda x, n, p, alternative: optional(x, n, p, alternative), "binomial-test", **options)
+
+
+def test_one_nan_stands_for_both_limits():
+    assert set(el.verify(lambda x, n: np.nan, "imprecise-dirichlet", count=0).table()["reason"]) == {"not a number"}
 
 
 def test_swapped_limits_fail():
@@ -143,3 +169,9 @@ def test_vectors_hold_exact_doubles_and_correctly_rounded_answers():
 def test_vectors_pass_verify(tmp_path, quantity, name):
     el.vectors(quantity, count=4, max_n=1000).save(tmp_path / name)
     assert el.verify(tmp_path / name, quantity, rtol=0)
+
+
+def test_the_findings_page_names_the_versions_and_every_function():
+    text = findings.page()
+    assert f"scipy {scipy.__version__}" in text and "python -m exactlik.referee.findings" in text
+    assert all(name in text for name in ("binomtest", "fisher", "statsmodels proportion"))

@@ -1,0 +1,87 @@
+"""Judging what a function returns, and finding the smallest input on which it fails."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+from subprocess import SubprocessError
+
+from ..errors import ExactlikError, InputError
+from .calling import Caller
+from .cases import doubles, size_of, smaller
+from .claims import exact_double
+from .registry import HardCase, Inputs
+from .summary import Row, Verification
+from .verdicts import WRONG, Rules, judge_row
+from .work import Runner
+
+_SHRINKING_CALLS, _SHRINKING_SECONDS = 400, 5
+_REFUSALS = ("it raised ValueError", "it raised KeyError", "it raised NotImplementedError")
+# What a function raises when it fails on an input. Anything else, such as a NameError, is left to its author.
+_FAILURES = (ArithmeticError, AssertionError, ExactlikError, LookupError, MemoryError, OSError, RuntimeError,
+             SubprocessError, TypeError, ValueError, Warning)  # fmt: skip
+
+
+def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
+    why, inputs = case
+    received = {name: exact_double(x) if isinstance(x, float) else x for name, x in inputs.items()}
+    received |= {name: 1 - exact_double(1 - inputs[name]) for name in caller.complemented}
+    try:
+        returned, crash = caller.call(inputs), None
+    except _FAILURES as error:
+        returned, crash = None, f"it raised {type(error).__name__}: {error}"
+    checks = judge_row(caller.quantity, received, caller.claims(returned), rules)
+    if crash:
+        checks = [c._replace(given="error", reason=crash) if c.verdict == WRONG else c for c in checks]
+    return Row(why, {name: x for name, x in inputs.items() if name not in caller.unused}, checks)
+
+
+def _smallest(caller: Caller, rules: Rules, rows: Sequence[Row], fixed: Inputs) -> Row | None:
+    """The failure with the smallest counts, shrunk for as long as it still fails."""
+    failed = [row for row in rows if row.verdict == WRONG]
+    best = min(failed, key=lambda row: size_of(caller.quantity, fixed | row.inputs), default=None)
+    calls, deadline = _SHRINKING_CALLS, time.monotonic() + _SHRINKING_SECONDS
+    while best is not None:
+        for inputs in smaller(caller.quantity, fixed | best.inputs, fixed):
+            if (calls := calls - 1) < 0 or time.monotonic() > deadline:
+                return best
+            if (row := _judge_call(caller, rules, ("shrunk", inputs))).verdict == WRONG:
+                best = row
+                break
+        else:
+            return best
+    return None
+
+
+def _unknown_words(caller: Caller, rows: Sequence[Row], fixed: Inputs) -> list[tuple[str, str]]:
+    """The choices that an optional parameter always refused. statsmodels, for one, has its own word for "less"."""
+    accepted = [row for row in rows if not row.checks[0].reason.startswith(_REFUSALS)]
+    return [
+        (column.name, word)
+        for column in caller.quantity.inputs
+        if column.name in caller.optional - fixed.keys()
+        for word in column.choices
+        if accepted
+        and any(row.inputs[column.name] == word and row.place != "given" for row in rows)
+        and not any(row.inputs[column.name] == word for row in accepted)
+    ]
+
+
+def verify_calls(
+    caller: Caller, given: Inputs, cases: Callable[[Inputs], list[HardCase]], rules: Rules, run: Runner
+) -> Verification:
+    """`cases` makes the inputs, given those that are fixed."""
+    quantity = caller.quantity
+    unused = {
+        name: caller.preset.get(name, quantity.input(name).default) for name in caller.unused if name not in given
+    }
+    if missing := [name for name, default in unused.items() if default is None]:
+        raise InputError(f"the function does not take {', '.join(missing)}; set it, as in {missing[0]}=...")
+    fixed = doubles(quantity, unused | given)
+    rows = run(functools.partial(_judge_call, caller, rules), cases(fixed))
+    notes = [f"The function does not take {name}, so {name} = {unused[name]} was used." for name in unused]
+    for name, word in _unknown_words(caller, rows, fixed):
+        rows = [row for row in rows if row.inputs[name] != word]
+        notes.append(f"The function refuses {name} = {word}, so that was not checked.")
+    return Verification(quantity.name, rows, notes, _smallest(caller, rules, rows, fixed))
