@@ -146,7 +146,12 @@ class Landscape:
 
     def trend(self, box: Box, axis: int, order: int = 1) -> int:
         """The sign of the slope along an axis in a strip by an edge; 0 if that is not proved."""
-        germ = self.germ(program((self.gradient[axis],), self.variables), box, axis, order)
+        slope = program((self.gradient[axis],), self.variables)
+        if box[axis].zone():
+            (span,) = slope.run(SPANS, *[side.span() for side in box])
+            if span.low >= 0 or span.high <= 0:
+                return 1 if span.low >= 0 else -1
+        germ = self.germ(slope, box, axis, order)
         return germ.weak_sign() if germ else 0
 
     @functools.cached_property

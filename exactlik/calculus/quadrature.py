@@ -27,7 +27,7 @@ from .algebra import small_factors
 from .boxes import Box, Ranges, Side, precision_for, split
 from .growth import Growth
 from .landscape import Landscape, landscape
-from .nodes import UNIT, Node, constants_in, factors, is_symbolic, multiply, product
+from .nodes import UNIT, Call, Node, Product, Sum, Var, constants_in, factors, is_symbolic, multiply, product, walk
 from .programs import BALLS
 from .ridges import ridges
 from .spans import EVERYTHING, Span
@@ -108,9 +108,17 @@ class _Integration:
         self.f = landscape(problem.f, problem.variables)
         self.loss = self.f.values.lost_bits
         self.most_nodes = self.goal // 2 + 16 if len(problem.box) == 1 else self.goal // 3 + 8
+        self.may_cancel = any(map(_may_cancel, walk(problem.f)))
         self.done = arb(0)
         self.waiting: list[tuple[arb, int, Box, Span]] = []
         self.ticket = itertools.count()
+
+    def precision(self, box: Box, wanted: int) -> int:
+        """Near zero a sum such as 1 - exp(-x) cancels, and costs bits in proportion to log(1/x)."""
+        if self.may_cancel:
+            sizes = [abs(side.low.ball()) + abs(side.high.ball()) for side in box]
+            wanted += 2 * max([0, *[-magnitude(size) for size in sizes if size.is_finite()]])
+        return precision_for(box, wanted + self.loss)
 
     def so_far(self) -> arb:
         return sum((mass.ball() for *_, mass in self.waiting), self.done) if self.waiting else UNKNOWN
@@ -136,7 +144,7 @@ class _Integration:
             return self.done
 
     def push(self, box: Box) -> None:
-        precision = precision_for(box, self.loss + 40)
+        precision = self.precision(box, 40)
         if precision > _DEEPEST + 2 * self.goal:
             raise Undecided("the integrand has a singularity that could not be bounded")
         with working(precision):
@@ -194,7 +202,7 @@ class _Integration:
 
     def work(self, box: Box, allowed: arb) -> tuple[arb, list[Box]]:
         """The cell's integral, or else its parts."""
-        with working(precision_for(box, self.loss + 40)):
+        with working(self.precision(box, 40)):
             spans = [side.span() for side in box]
             unbounded = [axis for axis, span in enumerate(spans) if not span.is_bounded]
             if unbounded:
@@ -212,7 +220,7 @@ class _Integration:
                 singular = len(box) == 1 and counts[0] == math.inf and box[0].zone()
                 return arb(0), split(box, axis, _LEAP if singular else 0)
         error = sum((error for _, error in plans), arb(0)) * volume
-        with working(precision_for(box, self.goal + self.loss)):
+        with working(self.precision(box, self.goal)):
             return self.gauss(box, [int(count) for count in counts]) + arb(0, error.upper()), []
 
     def axis_to_shorten(self, box: Box, spans: list[Span], unbounded: list[int]) -> int:
@@ -264,6 +272,13 @@ class _Integration:
             values = self.f.values.run_many(*[[x] * counts[-1] for x, _ in outer], axes[-1])
             total += sum(map(operator.mul, values, rules[-1][1])) * math.prod(weight for _, weight in outer)
         return total * math.prod(radii)
+
+
+def _may_cancel(node: Node) -> bool:
+    if type(node) is Call:
+        return node.function.name in ("integral", "log") and type(node.argument) is not Var
+    sums = [base for base in node.children if type(base) is Sum] if type(node) is Product else []
+    return any(type(term) is Call for base in sums for term in base.children)
 
 
 def _centres_and_radii(box: Box) -> tuple[list[arb], list[arb]]:

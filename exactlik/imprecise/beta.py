@@ -158,7 +158,8 @@ class ImpreciseBeta:
         if size.free_symbols or any(number.free_symbols for number in self.posteriors):
             raise InputError("a likelihood set needs numbers, not symbols, for the counts, s and alpha")
         lower = functools.partial(self._bound, -1)
-        region, level = smallest_level_set(self.space, self.likelihood.node, lower, 1 - size)
+        model = "the lower probability {0}", ()
+        region, level = smallest_level_set(self.space, self.likelihood.node, lower, 1 - size, model)
         return Region([Piece(region.low, region.high)]).named(SMALLEST, level.named(LEVEL), 1 - size)
 
     def predictive(self, trials: Any = 1) -> Prediction:

@@ -120,7 +120,8 @@ class Contamination:
         """The smallest likelihood set whose lower probability is at least 1 - alpha (3.6). One parameter only."""
         L, wanted = self.likelihood, 1 - as_probability(alpha, "alpha")
         atoms = [next(iter(point.values())) for point, _ in self.q.atoms()]
-        region, level = smallest_level_set(L.space, L.node, self._lower_of, wanted, atoms)
+        model = "the lower probability {0}, under {1:Q} and the odds {2}", (self.q, self.tau)
+        region, level = smallest_level_set(L.space, L.node, self._lower_of, wanted, model, atoms)
         return region.named(CREDIBLE, level.named(LEVEL), L.node)
 
     def _lower_of(self, region: Region) -> Value:

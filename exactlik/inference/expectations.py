@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import arb
 
 from ..calculus.nodes import NOUGHT, UNIT, Const, Node, branch, summands
-from ..errors import InputError, Undecided
+from ..errors import Undecided
 from ..numbers import INFINITY, ONE, ZERO, Equation, Exact, Root, Value, total, working
 from ..numbers.balls import dyadic
 from ..spaces.measures import Measure
@@ -40,9 +40,12 @@ class _Balance(Equation):
         self.moment = signed_integral(space, g, lower, measure)
         self.whole = integral_over(space, lower, EVERYWHERE, measure.terms)
 
+    def peak(self, m: Value) -> Value:
+        return supremum_over(self.space, _positive_part(self.g - Const(m)) * self.upper, EVERYWHERE)
+
     def at(self, m: Value) -> Value:
         gain = _positive_part(self.g - Const(m))
-        balance = self.moment - m * self.whole + self.tau * supremum_over(self.space, gain * self.upper, EVERYWHERE)
+        balance = self.moment - m * self.whole + self.tau * self.peak(m)
         if self.upper is self.lower:
             return balance
         high, low = (
@@ -64,15 +67,22 @@ class _Balance(Equation):
         )
 
 
+def _beyond_all_bounds(balance: _Balance) -> Value:
+    """Where (g - m) L is unbounded for one m and L is bounded, it is unbounded for every m."""
+    if supremum_over(balance.space, balance.upper, EVERYWHERE).is_infinite():
+        raise Undecided("L is unbounded, so the upper expectation is not a root of the usual equation")
+    return INFINITY
+
+
 def upper_expectation(space: Space, g: Node, lower: Node, upper: Node, measure: Measure, tau: Value) -> Value:
     if type(g) is Const:
         return g.value
     balance = _Balance(space, g, lower, upper, measure, tau)
     with working():
         if balance.moment.is_infinite():
-            if balance.moment > 0:
-                return INFINITY
-            raise InputError("the posterior mean of g under Q is minus infinity")
+            if balance.moment < 0 and balance.peak(ZERO).is_infinite():
+                raise Undecided("g times L is unbounded in both directions")
+            return INFINITY * balance.moment.sign()
         mean = balance.moment / balance.whole
         with working(40):
             rough = mean.ball()
@@ -82,6 +92,6 @@ def upper_expectation(space: Space, g: Node, lower: Node, upper: Node, measure: 
             start = Exact(dyadic(rough)) - margin
         surplus = balance.at(start)
         if surplus.is_infinite():
-            raise Undecided("g times L is unbounded, so the upper expectation is not a root of the usual equation")
+            return _beyond_all_bounds(balance)
         # The balance falls at least as fast as the integral of L, which bounds the root.
         return Root(balance, start, start + 2 * surplus / balance.whole, rising=False)

@@ -18,13 +18,14 @@ from ..spaces.primitives import level_region, supremum_over
 from ..spaces.space import EVERYWHERE, Space, Subset
 
 Chance = Callable[[Region], Value]  # the lower probability of a set; it must pickle
+Description = tuple[str, tuple[object, ...]]  # how a derivation names that chance, where {0} is the one wanted
 
 
 class _Shortfall(Equation):
     """The lower probability of {f > level}, minus the one wanted. It falls as the level rises."""
 
-    def __init__(self, space: Space, f: Node, chance: Chance, wanted: Value) -> None:
-        self.space, self.f, self.chance, self.wanted = space, f, chance, wanted
+    def __init__(self, space: Space, f: Node, chance: Chance, wanted: Value, model: Description) -> None:
+        self.space, self.f, self.chance, self.wanted, self.model = space, f, chance, wanted, model
 
     def at(self, level: Value, strict: bool = True) -> Value:
         return self.chance(level_region(self.space, self.f, level, strict)) - self.wanted
@@ -36,7 +37,7 @@ class _Shortfall(Equation):
         return self.at(x), ZERO
 
     def describe(self) -> tuple[str, tuple[object, ...]]:
-        return "the equation that gives the set above it the probability {0}", (self.wanted,)
+        return "the equation that gives the set above it " + self.model[0], (self.wanted, *self.model[1])
 
 
 def subset_of(space: Space, region: Region) -> Subset:
@@ -44,7 +45,7 @@ def subset_of(space: Space, region: Region) -> Subset:
 
 
 def smallest_level_set(
-    space: Space, f: Node, chance: Chance, wanted: Value, atoms: list[Value] | None = None
+    space: Space, f: Node, chance: Chance, wanted: Value, model: Description, atoms: list[Value] | None = None
 ) -> tuple[Region, Value]:
     """The smallest set {f > level} or {f >= level} with chance(set) >= wanted, and its level.
 
@@ -53,7 +54,7 @@ def smallest_level_set(
     """
     if len(space.regions) > 1:
         raise InputError("a credible set needs one parameter; for several use confidence_set")
-    equation = _Shortfall(space, f, chance, wanted)
+    equation = _Shortfall(space, f, chance, wanted, model)
     with working():
         levels = _special_levels(space, f, atoms or [], _floor(equation, space, f))
         low, high = 0, len(levels)  # {f >= levels[low]} is enough; {f >= levels[high]} is not

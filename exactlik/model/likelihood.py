@@ -297,7 +297,8 @@ class Likelihood:
             raise InputError("a highest-density set needs a Q with one density and no point masses")
         chance = functools.partial(_posterior_of, self, measure, self.normaliser(measure))
         space = Space({x: self.space.regions[x] & term.supports[x]}) if x in term.supports else self.space
-        region, level = smallest_level_set(space, self.node * term.density, chance, wanted)
+        model = "the posterior probability {0} under {1:Q}", (measure,)
+        region, level = smallest_level_set(space, self.node * term.density, chance, wanted, model)
         return region.named(DENSEST, level.named(LEVEL), self.node)
 
     def plot(self, ax: Any = None, **options: Any) -> Any:

@@ -22,7 +22,7 @@ from ..numbers.arithmetic import whole_number
 from ..spaces.families import FAMILIES, Family, Sample
 from ..spaces.primitives import check_on, supremum_over
 from ..spaces.space import EVERYWHERE, Space
-from ..spaces.variables import Distribution, distribution_of, is_random
+from ..spaces.variables import Distribution, affine, distribution_of, is_random
 
 Move = Callable[[Node], Node]
 _OUTSIDE = "it is outside the distribution's support"
@@ -101,14 +101,11 @@ def _standardised(variable: Any, space: Space) -> tuple[Distribution, Move | Non
     """The distribution of Z, the map from X to Z, and b, for X = a + b*Z."""
     if is_random(variable) or not isinstance(variable, sympy.Expr):
         return distribution_of(variable, "rv"), None, UNIT
-    inner, z = [part for part in variable.free_symbols if is_random(part)], sympy.Dummy()
-    slope = variable.xreplace({inner[0]: z}).diff(z) if len(inner) == 1 else z
-    if slope.has(z):
-        raise InputError("rv must be a sympy.stats variable, or a + b*variable")
-    shift, scale = (space.reader("rv").read(part) for part in (variable.xreplace({inner[0]: sympy.S.Zero}), slope))
+    inner, *line = affine(variable, "rv")
+    shift, scale = map(space.reader("rv").read, line)
     if scale.variables:
         _require(scale, space, "the scale in rv must not be negative")
-    return distribution_of(inner[0], "rv"), lambda x: (x - shift) / scale, scale
+    return distribution_of(inner, "rv"), lambda x: (x - shift) / scale, scale
 
 
 def _require(node: Node, space: Space, complaint: str) -> None:

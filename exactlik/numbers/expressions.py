@@ -27,6 +27,7 @@ REWRITES: dict[Any, Callable[..., Any]] = {
     sympy.factorial: lambda f, n: f("gamma", n + 1),
     sympy.beta: lambda f, a, b: f("gamma", a) * f("gamma", b) / f("gamma", a + b),
     sympy.binomial: lambda f, n, k: f("gamma", n + 1) / f("gamma", k + 1) / f("gamma", n - k + 1),
+    sympy.catalan: lambda f, n: f("gamma", 2 * n + 1) / f("gamma", n + 1) / f("gamma", n + 2),
     sympy.RisingFactorial: lambda f, x, k: f("gamma", x + k) / f("gamma", x),
     sympy.FallingFactorial: lambda f, x, k: f("gamma", x + 1) / f("gamma", x - k + 1),
     sympy.UnevaluatedExpr: lambda f, x: x,

@@ -10,17 +10,19 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Symbol
 
-from ..calculus.nodes import UNIT, Const, Var, is_symbolic, lift, multiply, value_of
+from ..calculus.algebra import substitute
+from ..calculus.nodes import UNIT, Const, Node, Var, is_symbolic, lift, multiply, value_of
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Exact, Piece, Region, Value, as_value, gamma, product, total, working
 from ..numbers.comparison import order_if_known
 from .families import FAMILIES, Sample
 from .primitives import Atoms, Term, check_on, integral_over
 from .space import EVERYWHERE, Space, check_names
-from .variables import checked_masses, distribution_of, finite_masses, is_random
+from .variables import affine, checked_masses, distribution_of, finite_masses, is_random
 
 BLIND_CHOICE = "The frequentist guarantees need Q and the space to be chosen without looking at the data."
 Group = tuple[Symbol, ...]
+Line = tuple[Value, Value]
 
 
 class Mixture(NamedTuple):
@@ -149,6 +151,9 @@ class Measure:
             return [self._dirichlet(group, q.weights)]
         if is_random(q):
             return self._random(group, q, name, strict)
+        if isinstance(q, sympy.Expr) and any(map(is_random, q.free_symbols)):
+            variable, shift, scale = affine(q, name)
+            return self._random(group, variable, name, strict, (as_value(shift, name), as_value(scale, name)))
         return self._density(group, q, name, strict)
 
     def _factors(self, group: Group) -> list[Group]:
@@ -196,7 +201,9 @@ class Measure:
                 raise InputError(f"{name} puts mass on {', '.join(map(str, values))}, which is outside the space")
         return Term(ONE, UNIT, {group: kept}, {})
 
-    def _random(self, group: Group, variable: Any, name: str, strict: bool) -> list[Term]:
+    def _random(self, group: Group, variable: Any, name: str, strict: bool, line: Line = (ZERO, ONE)) -> list[Term]:
+        """The distribution of shift + scale * variable, where `line` holds those two."""
+        shift, scale = line
         if not hasattr(variable.pspace, "distribution"):
             raise InputError(f"{name} is a conditioned variable; use truncated(q, to=(low, high)) instead")
         found = distribution_of(variable, name)
@@ -208,7 +215,7 @@ class Measure:
         if any(self.space.other_symbols(part, name, None) != part.free_symbols for part in found.parameters):
             raise InputError(f"{name} depends on a parameter; give the joint density instead")
         if (masses := finite_masses(found, name)) is not None:
-            return [self._atoms(group, [((point,), mass) for point, mass in masses], name, strict)]
+            return [self._atoms(group, [((shift + scale * point,), mass) for point, mass in masses], name, strict)]
         continuous = isinstance(found.source.set, sympy.Interval)
         if continuous == (x in self.space.discrete) or (strict and not continuous):
             raise InputError(f"{name} puts mass outside the space; to cut it down, use truncated(q)")
@@ -219,6 +226,12 @@ class Measure:
             ends = [value_of(lift(end)) for end in FAMILIES[found.name].support(*parameters)]
         else:
             density, ends = read(found.exactly(name).pdf(x)), [as_value(end, name) for end in found.ends(name)]
+        if shift is not ZERO or scale is not ONE:
+            side = order_if_known(scale, ZERO)
+            if not (side and continuous and (shift + scale).free_symbols.isdisjoint(self.space.regions)):
+                raise InputError(f"{name} may be a + b*variable only for a continuous variable and constants a, b != 0")
+            density = substitute(density, {x: (Var(x) - shift) / scale}) / (side * scale)
+            ends = [end * side if end.is_infinite() else shift + scale * end for end in ends[::side]]
         support = Region([Piece(ends[0], ends[1], continuous, continuous)])
         checked = strict and not any(end.free_symbols for end in ends) and not self.space.is_symbolic
         if checked and any(not piece.is_point for piece in (support - self.space.regions[x]).pieces):
@@ -227,24 +240,21 @@ class Measure:
                 f"{self.space.regions[x]}. To cut it down, use truncated(q)"
             )
         terms = [self._counting(group)._replace(density=density).within(x, support)]
-        # sympy states some supports wrongly, so its densities are checked like a user's own.
-        trusted = found.name in FAMILIES or not strict
-        return terms if trusted else self._normalised(terms, group, name, must_be_one=True)
+        # sympy states some supports wrongly and takes any formula for a density, so check it like a user's own.
+        if found.name in FAMILIES:
+            return terms
+        _check_density(Space({x: self.space.regions[x] & support}), density, name)
+        return self._normalised(terms, group, name, must_be_one=True) if strict else terms
 
     def _density(self, group: Group, q: Any, name: str, strict: bool) -> list[Term]:
         if isinstance(q, sympy.Expr):
-            if any(map(is_random, q.free_symbols)):
-                raise InputError(f"{name} is a function of random variables; give its density instead")
             self.space.other_symbols(q, name, None)
             density = self.space.reader(name).read(q)
         else:
             density = Const(as_value(q, f"{name}, unless it is a sympy.stats variable, density or dict of masses,"))
         if not density.variables <= set(group):
             raise InputError(f"{name} depends on other parameters; give one joint density, keyed by a tuple of them")
-        try:
-            check_on(self.space.only(group), density)
-        except InputError as error:
-            raise InputError(f"{name} is not a density: {error}") from None
+        _check_density(self.space.only(group), density, name)
         terms = [self._counting(group)._replace(density=density)]
         return self._normalised(terms, group, name, must_be_one=True) if strict else terms
 
@@ -260,6 +270,13 @@ class Measure:
                         "takes an improper prior; truncated(q) rescales a finite mass"
                     )
         return [term.times(ONE / mass) for term in terms]
+
+
+def _check_density(space: Space, density: Node, name: str) -> None:
+    try:
+        check_on(space, density)
+    except InputError as error:
+        raise InputError(f"{name} is not a density: {error}") from None
 
 
 def _names_parameters(key: Any) -> bool:

@@ -13,7 +13,7 @@ from flint import arb
 from sympy import Symbol
 
 from ..calculus.algebra import evaluate, fix, independent_parts, times
-from ..calculus.boxes import Ranges, Side
+from ..calculus.boxes import Ranges, Side, point_between
 from ..calculus.confinement import confined
 from ..calculus.estimates import estimate_integral, estimate_supremum
 from ..calculus.integral import integrate
@@ -254,16 +254,26 @@ def _supremum(space: Space, f: Node, subset: Subset) -> Value:
     return _summit(g, _narrowed(regions, subset.limits)).value
 
 
+def _attains(f: Node, place: dict[Symbol, Piece], limit: Value) -> bool:
+    """Whether f equals its limit at a place. Raises `Undefined` where f has no value."""
+    if f.has_branches and len(place) == 1:
+        return False  # a line lists its values at jumps and ends separately
+    value = evaluate(f, {x: p.low if p.is_point else point_between(p.low, p.high) for x, p in place.items()})
+    return not f.has_branches or value == limit
+
+
 def maximisers(space: Space, f: Node) -> list[dict[Symbol, Piece]]:
     """Every place in the space where f attains its supremum."""
     g, regions, chart = _flat(space, f)
     found: list[dict[Symbol, Piece]] = []
-    for place, is_limit in _summit(g, regions).places():
+    top = _summit(g, regions)
+    for place, is_limit in top.places():
         point = {x: piece.low for x, piece in place.items() if piece.is_point}
-        if (is_limit and g.has_branches) or not all(value in regions[x] for x, value in point.items()):
+        if not all(value in regions[x] for x, value in point.items()):
             continue
         with suppress(Undefined):
-            fix(g, point) if is_limit else None
+            if is_limit and not _attains(g, place, top.value):
+                continue
             if chart is not None:
                 shares = {x: fix(share, point) for x, share in chart.shares.items()}
                 if not all(type(share) is Const for share in shares.values()):

@@ -38,6 +38,15 @@ def is_random(thing: Any) -> bool:
     return any(kind.__name__ == "RandomSymbol" for kind in type(thing).__mro__)
 
 
+def affine(expression: sympy.Expr, name: str) -> tuple[Any, sympy.Expr, sympy.Expr]:
+    """(X, a, b) for the expression a + b*X, where X is a `sympy.stats` variable."""
+    inner, z = [part for part in expression.free_symbols if is_random(part)], sympy.Dummy()
+    slope = expression.xreplace({inner[0]: z}).diff(z) if len(inner) == 1 else z
+    if slope.has(z):
+        raise InputError(f"{name} must be a sympy.stats variable, or a + b*variable")
+    return inner[0], expression.xreplace({inner[0]: sympy.S.Zero}), slope
+
+
 def distribution_of(variable: Any, name: str) -> Distribution:
     source = getattr(variable.pspace, "distribution", None) if is_random(variable) else None
     if source is None:
