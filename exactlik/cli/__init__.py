@@ -36,6 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except el.Undecided as error:
         tell(f"undecided: {error}")
         return UNDECIDED
+    except (MemoryError, OverflowError, RecursionError) as error:  # a traceback's status, 1, would mean "wrong"
+        tell(f"undecided: the problem is too large ({type(error).__name__})")
+        return UNDECIDED
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:

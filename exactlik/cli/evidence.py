@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sympy import Rational
+from sympy import Rational, betainc, hyper
 
 import exactlik as el
 
@@ -103,9 +103,11 @@ def weigh(options: Namespace) -> int:
 
 def _closed_form(value: Any, cell: Any, longest: int = 200) -> str | None:
     """The closed form, where it is quickly found and short."""
-    with suppress(ExactlikError), at_most(0.2):
+    with suppress(ExactlikError, OverflowError), at_most(0.2):
         form = value.exact if isinstance(cell, Numeral) else None
-        if form is None or any(max(abs(part.p), part.q) > 10**longest for part in form.atoms(Rational)):
+        if form is None or form.has(betainc, hyper):  # sympy sums their series in order to print them
+            return None
+        if any(max(abs(part.p), part.q) > 10**longest for part in form.atoms(Rational)):
             return None
         if len(text := expression_text(form)) <= longest:
             return numeral_or_label(text)

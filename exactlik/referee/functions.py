@@ -34,7 +34,7 @@ def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
     checks = judge_row(caller.quantity, received, caller.claims(returned), rules)
     if crash:
         checks = [c._replace(given="error", reason=crash) if c.verdict == WRONG else c for c in checks]
-    return Row(why, {name: x for name, x in inputs.items() if name not in caller.unused}, checks)
+    return Row(why, {c.name: inputs[c.name] for c in caller.quantity.inputs if c.name not in caller.unused}, checks)
 
 
 def _smallest(caller: Caller, rules: Rules, rows: Sequence[Row], fixed: Inputs) -> Row | None:

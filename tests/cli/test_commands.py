@@ -94,6 +94,11 @@ def test_typed_models(run, arguments, posterior):
     assert abs(Fraction(found) - Fraction(posterior)) < 1e-30
 
 
+def test_a_closed_form_that_sympy_cannot_print_is_left_out(run):
+    found = methods(run, 'test "t^2*(1-t)^1e9" --space t=0..1 --hypothesis "t^2 < 0.5"')
+    assert found["contamination"]["upper"] == "1.00000"
+
+
 def test_plot(run, tmp_path):
     assert run(f"{MARBLES} --plot L.png").status == 0
     assert (tmp_path / "L.png").read_bytes().startswith(b"\x89PNG")
