@@ -85,6 +85,8 @@ def _or_nowhere(change: Callable[[Node], Node], option: Node) -> Node:
 
 
 def _apply_opaque(function: Callable[..., object], arguments: list[Node]) -> Node:
+    if function is pow and type(arguments[1]) is Const:
+        return arguments[0] ** arguments[1]
     exact = [argument.value.exact for argument in arguments if type(argument) is Const]
     if len(exact) < len(arguments):
         return Opaque(function, *arguments)

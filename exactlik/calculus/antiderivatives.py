@@ -12,16 +12,18 @@ from sympy import Symbol
 from ..numbers import PI, ZERO, Exact, Value, log, spend, sqrt, total
 from ..numbers.arithmetic import Alias
 from ..numbers.balls import to_sympy
-from ..numbers.expressions import from_sympy
+from ..numbers.expressions import from_sympy, tidied
 from ..numbers.functions import elementary
+from .algebra import in_powers_of
 from .boxes import Side
-from .nodes import Node, unscaled
+from .nodes import Node, unscaled, value_of
 from .polynomials import Ratio, as_multivariate, as_ratio, polynomial_at
 from .quadrature import Quadrature
 
 QUICK_DEGREE = 600  # up to here expanding a polynomial beats quadrature
 MAX_POLYNOMIAL_DEGREE = 25_000
 MAX_RATIONAL_DEGREE = 300
+_SHORT_DEGREE = 20
 
 
 class WithClosedForm(Alias):
@@ -70,9 +72,20 @@ def integral_of_any(f: Node, x: Symbol, low: Value, high: Value) -> Value:
     return WithClosedForm(enclosed, functools.partial(_finite_closed_integral, enclosed, f, low, high))
 
 
+def _term_by_term(f: Node, low: Value, high: Value) -> Value | None:
+    """For a short polynomial whose coefficients are symbolic or irrational."""
+    ratio = in_powers_of(f, next(iter(f.variables)), _SHORT_DEGREE)
+    if ratio is None or len(ratio[1]) > 1 or low.is_infinite() or high.is_infinite():
+        return None
+    coefficients = [value_of(part / ratio[1][0]) for part in ratio[0]]
+    return tidied(total(c * (high**k - low**k) / k for k, c in enumerate(coefficients, 1)))
+
+
 def _finite_closed_integral(enclosed: Value, f: Node, low: Value, high: Value) -> Value | None:
     ratio = as_ratio(f, MAX_POLYNOMIAL_DEGREE)
-    if ratio is not None and not enclosed.free_symbols and enclosed.is_infinite():
+    if ratio is None:
+        return _term_by_term(f, low, high)
+    if not enclosed.free_symbols and enclosed.is_infinite():
         return from_sympy(sympy.oo)
     return None if ratio is None else ratio_integral(ratio, low, high)
 

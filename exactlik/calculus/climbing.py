@@ -39,6 +39,11 @@ def halves(shape: Landscape, box: Box, slopes: list[Span] | None) -> list[Box]:
         blur = [((slope.high - slope.low) * (s.high - s.low)).mid() for slope, s in zip(slopes, spans)]
         if max(blur) > 0:
             return split(box, blur.index(max(blur)))
+    elif all(span.is_bounded for span in spans) and (top := shape.rough(box).high).is_finite():
+        trials = [split(box, axis) for axis in range(len(box))]
+        tops = [min(shape.rough(half).high for half in trial) for trial in trials]
+        if min(tops) < 0.8 * top:
+            return trials[tops.index(min(tops))]
 
     def looseness(axis: int) -> arb:
         """Relative width; a strip by an edge counts as thinner the further it has gone."""

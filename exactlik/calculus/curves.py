@@ -13,7 +13,7 @@ from flint import arb
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..numbers import INFINITY, ZERO, Equation, Exact, Label, Piece, Root, Value, compare, log, working
+from ..numbers import INFINITY, ZERO, Equation, Exact, Label, Piece, Root, Value, compare, exp, log, working
 from ..numbers.comparison import distinct_sorted
 from .algebra import derivative, evaluate
 from .antiderivatives import integral_of_any
@@ -74,8 +74,9 @@ class Curve:
         germ = shape.germ(shape.values, (side,), 0, order)
         if germ is not None and (found := germ.limit()) is not None:
             return found
-        if height is not None and height.growth.trend > 0 and height.amplitude().sign > 0:
-            return INFINITY * self.inside(point_between(side.low, side.high)).sign()
+        if height is not None and (found := height.limit()) is not None:
+            size = INFINITY if found.is_infinite() else exp(found)
+            return size * self.inside(point_between(side.low, side.high)).sign()
         return None
 
     def _require_numbers(self, *values: Value) -> None:

@@ -301,10 +301,13 @@ def _gamma(u: Germ, _: Function) -> Germ | None:
 
 
 def _polygamma(u: Germ, function: Function) -> Germ | None:
-    if not isinstance(function, Polygamma) or function.order:
-        return None
+    assert isinstance(function, Polygamma)
+    n = function.order
+    pole = u.power(Exact(-n - 1)).scaled(Exact((-1) ** (n + 1) * math.factorial(n)))
     if _direction(u) <= 0:
-        return u.through(call(function, Var(_T) + 1)) - u.power(-ONE) if _near_zero(u) else None
+        return u.through(call(function, Var(_T) + 1)) + pole if _near_zero(u) else None
+    if n:  # a sum of falling terms lies between their integral and that plus the first term
+        return u.power(Exact(-n)).scaled(Exact((-1) ** (n + 1) * math.factorial(n - 1))) + pole.scaled(UNIT_SPAN)
     return u.log() - u.power(-ONE).scaled(HALF) - u.power(Exact(-2)).scaled(Span(arb(0), arb(1) / 12))
 
 

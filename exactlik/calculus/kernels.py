@@ -357,10 +357,14 @@ def _pure_exponential(f: Node, x: Symbol, scale: Value, exponent: Node) -> Kerne
     if ratio is None or len(ratio[1]) > 1:
         return None
     c = [value_of(part / ratio[1][0]) for part in ratio[0]]
+    while len(c) > 1 and c[-1].sign() == 0:
+        c.pop()
+    if len(c) == 1:
+        return Constant(f, x, scale * exp(c[0]))
     if len(c) == 3 and c[2].sign() < 0:
         mode = -c[1] / (2 * c[2])
         return Normal(f, x, scale * exp(tidied(c[0] + c[1] * mode / 2)), tidied(mode), tidied(-c[2]))
-    return Exponential(f, x, scale * exp(c[0]), c[1]) if len(c) == 2 and c[1].sign() else None
+    return Exponential(f, x, scale * exp(c[0]), c[1]) if len(c) == 2 else None
 
 
 def _with_gamma_decay(law: PowerLaw, exponent: Node) -> Kernel | None:

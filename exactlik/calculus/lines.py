@@ -18,6 +18,7 @@ from .boxes import Side, point_between
 from .curves import Curve
 from .kernels import kernel
 from .nodes import (
+    NOUGHT,
     Branch,
     Call,
     Const,
@@ -162,6 +163,9 @@ def _smooth_arcs(f: Node, x: Symbol, low: Value, high: Value) -> Iterator[Arc]:
     if (curve := kernel(f, x, low, high)) is not None:
         yield Arc(low, high, curve)
         return
+    if not f.has_symbols and factors(f)[0].sign() == 0:
+        yield from _smooth_arcs(NOUGHT, x, low, high)
+        return
     for start, end in itertools.pairwise([low, *singular_points(f, x, low, high), high]):
         sample = {x: point_between(start, end)}
         evaluate(f, sample)  # raises if f is not real here
@@ -232,11 +236,14 @@ class Line:
     def image(self, piece: Piece) -> Region:
         """The values that f takes on a piece."""
         arcs = [] if piece.is_point else list(self.arcs_in(piece.low, piece.high))
-        parts = [Piece(value, value) for _, value in self.points_in(piece, arcs)]
+        values = {id(point): value for point, value in self.points_in(piece, arcs)}
+        parts = [Piece(value, value) for value in values.values()]
+        same = {} if self.f.has_branches else values  # one formula for a value and its limit, so that they tie
         for low, high, curve in arcs:
+            ends = [same[id(a)] if id(a) in same else curve.limit(a, b) for a, b in ((low, high), (high, low))]
             inner = [curve.inside(point) for point in curve.turns(low, high, MINUS_INFINITY)]
             parts += [Piece(value, value) for value in inner]
-            for a, b in itertools.pairwise([curve.limit(low, high), *inner, curve.limit(high, low)]):
+            for a, b in itertools.pairwise([ends[0], *inner, ends[1]]):
                 parts.append(Piece(a, a) if a == b else Piece(min(a, b), max(a, b), True, True))
         return Region.union(parts)
 

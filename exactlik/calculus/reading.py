@@ -176,7 +176,7 @@ class Reader:
         if type(exponent) is Const:
             return base, exponent.value
         variables = base.variables | exponent.variables
-        if variables <= self.discrete:
+        if exponent.variables <= self.discrete:
             return Opaque(pow, base, exponent), ONE
         if len(variables) == 1 and (base.variables or is_zero(base)):  # 0**0 is 1, as in t**t
             usual = base**exponent if base.variables else NOWHERE

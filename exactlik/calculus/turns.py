@@ -132,10 +132,16 @@ class TurnSearch:
 
     def lone_turn(self, side: Side, convex: bool) -> list[Value]:
         """The slope is monotone here, so its signs at the ends tell."""
-        before, after = (At(self.shape.gradient[0], {self.x: end}).sign() for end in side[:2])
+        before, after = map(self.slope_sign, side[:2])
         if before * after < 0:
             return [Root(Stationary(self.shape), side.low, side.high, convex)]
         return [end for end, sign in zip(side[:2], (before, after)) if sign == 0]
+
+    def slope_sign(self, point: Value) -> int:
+        gradient = self.shape.gradient[0]
+        if isinstance(point, Root) and point.equation.key() == gradient:
+            return 0  # a turn found earlier, which no enclosure could show
+        return At(gradient, {self.x: point}).sign()
 
     def flat_turn(self, side: Side) -> list[Value] | None:
         """A simple point where several derivatives vanish exactly, while the next keeps its sign on the box."""

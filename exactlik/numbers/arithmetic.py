@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
@@ -218,7 +219,12 @@ def _reduce_exactly(operation: Callable[[fmpq, fmpq], fmpq], fractions: Iterable
     return level[0]
 
 
-class Sum(Formula):
+class _Commutative(Formula):
+    def _find_key(self) -> Hashable:
+        return type(self).__name__, frozenset(Counter([part.key for part in self.parts]).items())
+
+
+class Sum(_Commutative):
     def on_balls(self, *balls: Any) -> arb:
         return functools.reduce(operator.add, balls)
 
@@ -236,7 +242,7 @@ class Negative(Formula):
     on_fractions = on_expressions = on_balls
 
 
-class Product(Formula):
+class Product(_Commutative):
     def on_balls(self, *balls: Any) -> arb:
         return functools.reduce(operator.mul, balls)
 

@@ -31,6 +31,10 @@ class _Open(Exception):
     """A sign that the assumptions so far do not settle."""
 
 
+def is_splitting() -> bool:
+    return _assumed.get() is not None
+
+
 def order_in_this_case(left: Value, right: Value) -> int:
     order = comparison.order_if_known(left, right)
     if order is not None:
@@ -80,7 +84,7 @@ def _scales(difference: sympy.Expr, known: sympy.Expr) -> set[sympy.Expr]:
 
 def each_case(compute: Callable[[], Result]) -> list[tuple[Any, Result]]:
     """(condition, result) for every case. One in which the input is invalid is left out."""
-    if _assumed.get() is not None:
+    if is_splitting():
         return [(True, compute())]  # an enclosing call is already splitting
     found: list[tuple[Any, Result]] = []
     waiting: list[Assumptions] = [{}]

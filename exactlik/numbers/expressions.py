@@ -10,8 +10,8 @@ import mpmath
 import sympy
 from flint import arb, fmpq, fmpz_poly
 
-from ..errors import InputError, Undecided
-from . import functions, inputs, rounding
+from ..errors import ExactlikError, InputError, Undecided
+from . import cases, functions, inputs, rounding
 from .arithmetic import HALF, INFINITY, MINUS_INFINITY, ONE, Exact, product, total
 from .value import Value
 
@@ -81,7 +81,9 @@ def tidied(value: Value) -> Value:
     return Expression(sympy.factor(value.exact)) if value.free_symbols and value.exact is not None else value
 
 
-def free_symbols_error(value: Value) -> InputError:
+def free_symbols_error(value: Value) -> ExactlikError:
+    if cases.is_splitting():  # the case is valid, so it must not be dropped as bad input
+        return Undecided("one case has no closed form")
     names = ", ".join(sorted(map(str, value.free_symbols)))
     return InputError(f"there are no digits while these symbols are free: {names}. Use .exact and substitute")
 

@@ -95,7 +95,7 @@ def _binomial(s: Sample, n: Node, p: Node) -> Node:
 
 def _power(base: Node, exponent: Node) -> Node:
     """base**exponent, where an exponent that varies is a whole number and the base may be zero."""
-    return base**exponent if type(exponent) is Const or type(base) is not Const else Opaque(pow, base, exponent)
+    return base**exponent if type(exponent) is Const else Opaque(pow, base, exponent)
 
 
 def _negative_binomial(s: Sample, r: Node, p: Node) -> Node:
