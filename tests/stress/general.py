@@ -112,6 +112,8 @@ def quadrature(f, ends):
 def assert_near(rng, value, expected, allowance, about):
     low, high = value.bounds(rng.choice([1, 3, 6, 12]))
     assert low - allowance <= expected <= high + allowance, f"{about}: {expected} is not in [{low}, {high}]"
+    if rng.random() < 0.3 and value.exact is not None:
+        assert abs(complex(value.exact.evalf(20, maxn=1000)) - expected) <= allowance, f"{about}: {value.exact}"
 
 
 def climbed(f, low, high, points=120):
