@@ -54,6 +54,11 @@ def _by_position(cut: Node, piece: Piece, before: Node, inside: Node, after: Nod
     return inside if piece.low.is_infinite() else branch(cut - piece.low, before, inside, inside)
 
 
+def _clamped(cut: Node, piece: Piece) -> Node:
+    """A constant cut is evaluated at once, even in a branch that is not taken, so it must be in range."""
+    return Const(min(max(cut.value, piece.low), piece.high)) if type(cut) is Const else cut
+
+
 def integrate_out(f: Node, ranges: Ranges) -> tuple[Node, Symbol]:
     """The integral of f over one variable, as a function of the others; and that variable."""
     for y, own, cut, (below, _, above) in _lone_comparisons(f, ranges):
@@ -61,8 +66,8 @@ def integrate_out(f: Node, ranges: Ranges) -> tuple[Node, Symbol]:
         lower, upper = (_primitive(own, y, piece, from_top) for from_top in (False, True))
         whole = lower(Const(piece.high))
         sides = [
-            _by_position(cut, piece, NOUGHT, lower(cut), whole) * below,
-            _by_position(cut, piece, whole, upper(cut), NOUGHT) * above,
+            _by_position(cut, piece, NOUGHT, lower(_clamped(cut, piece)), whole) * below,
+            _by_position(cut, piece, whole, upper(_clamped(cut, piece)), NOUGHT) * above,
         ]
         return (sides[1] if is_zero(sides[0]) else sides[0] if is_zero(sides[1]) else sides[0] + sides[1]), y
     raise Undecided(_UNSUPPORTED)
@@ -89,7 +94,7 @@ def maximise_out(f: Node, ranges: Ranges) -> tuple[list[Node], Symbol]:
         if summit.value.is_infinite() or peak.is_infinite():
             continue
         # The kernel has one peak, so each side of the cut is highest there or at the cut itself.
-        top, on_cut = Const(summit.value), substitute(own, {y: cut})
+        top, on_cut = Const(summit.value), substitute(own, {y: _clamped(cut, piece)})
         left, right = branch(cut - peak, on_cut, top, top), branch(cut - peak, top, top, on_cut)
         options = [
             _beyond(cut, piece.low, 1, left, closed=False) * below,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import sympy
@@ -25,6 +25,7 @@ class Function:
 
     name = ""
     needs_positive = False  # whether the domain is x > 0, not the whole line
+    has_symbols = False
 
     @property
     def key(self) -> Hashable:
@@ -37,6 +38,10 @@ class Function:
 
     def outside_domain(self) -> Exception:
         return Undecided(f"the function {self.name} is supported for positive arguments only")
+
+    def constants(self) -> Iterable[Value]:
+        """The Values in the function's own definition."""
+        return ()
 
     def on_ball(self, x: arb) -> arb:
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 import sympy
 from flint import acb, arb
@@ -15,7 +15,7 @@ from .algebra import substitute
 from .functions import NOT_ANALYTIC, Function
 from .landscape import landscape
 from .lines import line
-from .nodes import Node
+from .nodes import Node, constants_in
 from .programs import BALLS
 from .spans import Span
 from .writing import expression_of
@@ -28,6 +28,10 @@ class Antiderivative(Function):
 
     def __init__(self, g: Node, t: Symbol, low: Value, high: Value, upper: bool) -> None:
         self.g, self.t, self.low, self.high, self.upper = g, t, low, high, upper
+        self.has_symbols = g.has_symbols or bool(low.free_symbols or high.free_symbols)
+
+    def constants(self) -> Iterator[Value]:
+        yield from (*constants_in(self.g), self.low, self.high)
 
     @property
     def key(self) -> Hashable:

@@ -17,8 +17,9 @@ from .boxes import Ranges, box_of, point_between
 from .cells import without_logs
 from .climbing import box_precision, halves
 from .confinement import confined
+from .integral import lone_variable
 from .landscape import landscape
-from .lines import joined, line, zeros
+from .lines import joined, line, slices, zeros
 from .nodes import NOUGHT, UNIT, Const, Node, Sum, Undefined, Var, branch, call, is_symbolic, product, walk
 from .polynomials import factored
 from .programs import At, program
@@ -75,6 +76,12 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
     if len(linked) == 1:
         ((x, piece),) = linked.items()
         return image(g, x, level_set(near, x, piece, level, strict))
+    if (cut := lone_variable(near)) is not None:
+        low, high, *opened = linked[cut]
+        stretches = [(Piece(a, b, a is not b, a is not b), part) for a, b, part in slices(near, cut, low, high) if part]
+        stretches += [(Piece(end, end), near) for end, is_open in zip((low, high), opened) if not is_open]
+        found = [profile_set(part, linked | {cut: piece}, level, strict, g) for piece, part in stretches]
+        return Region.union(piece for region in found for piece in region.pieces)
     for ridge in ridges(near, linked):
         if ridge.covered and ridge.y not in g.variables:
             return profile_set(ridge.height, ridge.others, level, strict, g)

@@ -150,6 +150,8 @@ class Call(Node):
     def __init__(self, function: Function, argument: Node) -> None:
         self.function, self.argument = function, argument
         self._adopt((argument,))
+        if function.has_symbols:
+            self.has_symbols = True
 
     def _find_key(self) -> Hashable:
         return self.function.key, self.argument
@@ -386,6 +388,8 @@ def constants_in(node: Node) -> Iterator[Value]:
             yield from part.terms.values()
         elif type(part) is Product:
             yield from part.powers.values()
+        elif type(part) is Call:
+            yield from part.function.constants()
 
 
 def is_symbolic(node: Node) -> bool:

@@ -28,7 +28,7 @@ from ..numbers import (
     require_between,
     working,
 )
-from ..numbers.arithmetic import Named
+from ..numbers.arithmetic import Alias, Named
 from ..numbers.balls import is_infinite
 from ..numbers.cases import each_case, region_by_cases
 from ..numbers.comparison import order_if_known
@@ -136,7 +136,7 @@ class Likelihood:
         if order_if_known(x, n) == 1:
             raise InputError(f"successes ({successes}) must not exceed trials ({trials})")
         p = Var(theta := theta or Symbol("theta"))
-        return cls._of(multiply([(p, x), (1 - p, n - x)]), Space({theta: (ZERO, ONE)}))
+        return cls._of(multiply([(p, _as_size(x)), (1 - p, _as_size(n - x))]), Space({theta: (ZERO, ONE)}))
 
     @classmethod
     def poisson(cls, count: Any, exposure: Any = 1, rate: Symbol | None = None) -> Likelihood:
@@ -326,6 +326,29 @@ def _merged(places: list[dict[Symbol, Piece]]) -> list[dict[Symbol, Any]]:
 
 def _posterior_of(likelihood: Likelihood, measure: Measure, whole: Value, region: Region) -> Value:
     return likelihood.mass(subset_of(likelihood.space, region), measure) / whole
+
+
+class _Size(Alias):
+    """A symbolic count. The cases in which it would be negative are left out of an answer."""
+
+    def __init__(self, value: Value) -> None:
+        self.parts = (value,)
+
+    @property
+    def target(self) -> Value:
+        return self.parts[0]
+
+    def _find_key(self) -> Any:
+        return self.target.key
+
+    def sign(self) -> int:
+        if (sign := self.target.sign()) < 0:
+            raise InputError(f"the count {self} must not be negative")
+        return sign
+
+
+def _as_size(count: Value) -> Value:
+    return _Size(count) if count.free_symbols else count
 
 
 def _count(number: Any, name: str) -> Value:

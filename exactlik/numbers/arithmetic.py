@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy
 from flint import arb, fmpq, fmpz
+from mpmath.libmp import NoConvergence
 
 from ..errors import InputError
 from .balls import INFINITE, UNKNOWN, is_infinite, whole_power
@@ -187,7 +188,10 @@ class Formula(Value):
             expressions.append(expression)
         if sum(map(size_in_bits, expressions)) > MAX_EXACT_BITS:
             return None
-        result = self.on_expressions(*expressions)
+        try:
+            result = self.on_expressions(*expressions)
+        except (OverflowError, NoConvergence):  # sympy evaluates terms in floating point to learn their signs
+            return None
         if result is not None and (result is sympy.nan or result is sympy.zoo):
             raise InputError("the value is undefined, as 1/0 and oo - oo are")
         return result

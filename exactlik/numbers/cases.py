@@ -14,7 +14,8 @@ import sympy
 from flint import arb
 
 from ..errors import InputError, Undecided
-from . import comparison, expressions
+from . import comparison, conditions, expressions
+from .conditions import Assumptions
 from .precision import spend, working
 from .value import Value
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 MAX_CASES = 400
 Result = TypeVar("Result")
-Assumptions = dict[sympy.Expr, int]  # the sign taken for each difference
 _assumed: ContextVar[Assumptions | None] = ContextVar("assumed", default=None)
 
 
@@ -82,11 +82,11 @@ def _scales(difference: sympy.Expr, known: sympy.Expr) -> set[sympy.Expr]:
     return {sympy.S.One, sympy.S.NegativeOne, *[scale for scale in shared if scale.is_Rational]}
 
 
-def each_case(compute: Callable[[], Result]) -> list[tuple[Any, Result]]:
-    """(condition, result) for every case. One in which the input is invalid is left out."""
+def each_case(compute: Callable[[], Result]) -> list[tuple[Assumptions, Result]]:
+    """(assumptions, result) for every case. One in which the input is invalid is left out."""
     if is_splitting():
-        return [(True, compute())]  # an enclosing call is already splitting
-    found: list[tuple[Any, Result]] = []
+        return [({}, compute())]  # an enclosing call is already splitting
+    found: list[tuple[Assumptions, Result]] = []
     waiting: list[Assumptions] = [{}]
     errors = []
     with working():
@@ -96,7 +96,7 @@ def each_case(compute: Callable[[], Result]) -> list[tuple[Any, Result]]:
             token = _assumed.set(assumed)
             try:
                 result = compute()
-                found.append((_condition(assumed), result))
+                found.append((assumed, result))
             except _Open as split:
                 waiting += [assumed | {split.args[0]: sign} for sign in _possible_signs(split.args[0])]
             except InputError as error:
@@ -115,22 +115,14 @@ def _possible_signs(difference: sympy.Expr) -> list[int]:
     return [sign for sign, impossible in ruled_out.items() if not impossible]
 
 
-def _condition(assumed: Assumptions) -> Any:
-    relations = {-1: sympy.Lt, 0: sympy.Eq, 1: sympy.Gt}
-    stated = []
-    for difference, sign in assumed.items():
-        gains = sympy.Add(*[term for term in sympy.Add.make_args(difference) if not term.could_extract_minus_sign()])
-        stated.append(relations[sign](gains, gains - difference))
-    return sympy.And(*stated) if stated else True
-
-
 class Cases(Value):
     """A symbolic Value with a different formula under each condition."""
 
     method = "found separately in each case"
 
-    def __init__(self, cases: list[tuple[Any, Value]]) -> None:
-        self.conditions = [condition for condition, _ in cases]
+    def __init__(self, cases: list[tuple[Assumptions, Value]]) -> None:
+        self.assumptions = [assumed for assumed, _ in cases]
+        self.conditions = list(map(conditions.condition, self.assumptions))
         self.parts = tuple(value for _, value in cases)
 
     @property
@@ -141,17 +133,15 @@ class Cases(Value):
         raise expressions.free_symbols_error(self)
 
     def _find_closed_form(self) -> sympy.Expr | None:
-        conditions_of: dict[sympy.Expr, list[Any]] = {}
-        for condition, part in zip(self.conditions, self.parts):
-            if part.exact is None:
-                return None
-            conditions_of.setdefault(part.exact, []).append(condition)
-        return sympy.Piecewise(*[(form, sympy.Or(*when)) for form, when in conditions_of.items()])
+        forms = [part.exact for part in self.parts]
+        if any(form is None for form in forms):
+            return None
+        return conditions.piecewise(list(zip(self.assumptions, forms)))
 
 
 def value_by_cases(compute: Callable[[], Value]) -> Value:
     cases = each_case(compute)
-    return cases[0][1] if cases[0][0] is True else Cases(cases)
+    return Cases(cases) if cases[0][0] else cases[0][1]
 
 
 def region_by_cases(compute: Callable[[], Region]) -> Region:
@@ -160,8 +150,8 @@ def region_by_cases(compute: Callable[[], Region]) -> Region:
     def richness(case: tuple[Any, Region]) -> int:
         return sum(bool(end.free_symbols) for piece in case[1].pieces if not piece.is_point for end in piece[:2])
 
-    condition, region = max(each_case(compute), key=richness)
-    if condition is not True:
+    assumed, region = max(each_case(compute), key=richness)
+    if assumed:
         region = type(region)(region.pieces, region.label, region.details)
-        region.valid_if = condition
+        region.valid_if = conditions.condition(assumed)
     return region

@@ -17,6 +17,7 @@ from .value import Value
 
 DISPLAY_DIGITS = 6
 DISPLAY_SECONDS = 10
+_QUICK = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.atan, sympy.erf, sympy.erfc, sympy.gamma)
 _SPEC = re.compile(
     r"(?P<align>.?[<>^=])?(?P<sign>[-+ ])?(?P<all>#)?(?P<zero>0)?(?P<width>\d+)?"
     r"(?P<group>[,_])?(?:\.(?P<digits>\d+))?(?P<kind>[eEfFgG%])?",
@@ -151,4 +152,6 @@ def escape_markdown(text: str) -> str:
 
 def expression_text(expression: sympy.Basic, latex: bool = False) -> str:
     """sympy's text or LaTeX, also for integers past Python's 4300-digit limit, with odd names escaped."""
-    return str((_LatexPrinter if latex else _TextPrinter)().doprint(expression))
+    # sympy orders terms by their numerical values, which can stall on a special function.
+    plain = all(not call.is_number or call.func in _QUICK for call in expression.atoms(sympy.Function))
+    return str((_LatexPrinter if latex else _TextPrinter)({} if plain else {"order": "none"}).doprint(expression))

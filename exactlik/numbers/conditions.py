@@ -1,0 +1,85 @@
+"""The cases of a symbolic answer, merged into a Piecewise that a reader can take in."""
+
+from __future__ import annotations
+
+import itertools
+
+import sympy
+from sympy import Interval, oo
+
+Assumptions = dict[sympy.Expr, int]  # the sign taken for each difference
+Ranges = dict[sympy.Expr, sympy.Set]  # where each symbol or difference lies
+
+_MOST_TO_TIDY = 60
+_LINE = Interval(-oo, oo)
+
+
+def condition(assumed: Assumptions) -> sympy.Basic:
+    return _written(_ranges(assumed))
+
+
+def piecewise(cases: list[tuple[Assumptions, sympy.Expr]]) -> sympy.Expr:
+    grouped: dict[sympy.Expr, list[Ranges]] = {}
+    tidy = len(cases) <= _MOST_TO_TIDY
+    for assumed, form in sorted(cases, key=lambda case: list(case[0].values()).count(0)):
+        agreeing = (other for other in grouped if tidy and _agree(other, form, assumed))
+        grouped.setdefault(form if form in grouped else next(agreeing, form), []).append(_ranges(assumed))
+    merged = {form: _merged(when) if tidy else when for form, when in grouped.items()}
+    return sympy.Piecewise(*[(form, sympy.Or(*map(_written, when))) for form, when in merged.items()])
+
+
+def _ranges(assumed: Assumptions) -> Ranges:
+    """A difference that is linear in one symbol bounds that symbol, so that its bounds combine."""
+    found: Ranges = {}
+    for difference, sign in assumed.items():
+        offset, rest = difference.as_coeff_Add()
+        slope, key = rest.as_coeff_Mul()
+        at, side = (-offset / slope, sign if slope > 0 else -sign) if key.is_Symbol else (sympy.S.Zero, sign)
+        key = key if key.is_Symbol else difference
+        here = (Interval.open(-oo, at), sympy.FiniteSet(at), Interval.open(at, oo))[side + 1]
+        found[key] = found[key] & here if key in found else here
+    return found
+
+
+def _written(ranges: Ranges) -> sympy.Basic:
+    stated = []
+    for key, where in ranges.items():
+        gains = sympy.Add(*[term for term in sympy.Add.make_args(key) if not term.could_extract_minus_sign()])
+        stated.append(_relation(gains, gains - key, where))
+    return sympy.And(*stated)
+
+
+def _relation(left: sympy.Expr, right: sympy.Expr, where: sympy.Set) -> sympy.Basic:
+    """left - right lies in the set."""
+    if isinstance(where, Interval):
+        low = (sympy.Gt if where.left_open else sympy.Ge)(left, right + where.start) if where.start != -oo else True
+        high = (sympy.Lt if where.right_open else sympy.Le)(left, right + where.end) if where.end != oo else True
+        return sympy.And(low, high)
+    if not isinstance(where, sympy.Union):
+        return sympy.Or(*[sympy.Eq(left, right + point) for point in where])
+    if isinstance(gaps := _LINE - where, sympy.FiniteSet):
+        return sympy.And(*[sympy.Ne(left, right + point) for point in gaps])
+    return sympy.Or(*[_relation(left, right, part) for part in where.args])
+
+
+def _agree(general: sympy.Expr, special: sympy.Expr, assumed: Assumptions) -> bool:
+    """Whether a neighbour's formula also holds on a boundary, so that the boundary needs no case of its own."""
+    forms = sympy.Tuple(general, special)
+    equalities = sympy.Tuple(*[difference for difference, sign in assumed.items() if sign == 0])
+    if not equalities or forms.has(oo):
+        return False
+    for index in range(len(equalities)):
+        x, at = sympy.solve_linear(equalities[index])
+        if x.is_Symbol and not any(abs(n) > 1000 for n in (forms + (at,)).atoms(sympy.Integer)):
+            forms, equalities = forms.xreplace({x: at}), equalities.xreplace({x: at})
+    return forms[0] == forms[1] or (forms[0].has(sympy.gamma) and sympy.gammasimp(forms[0]) == forms[1])
+
+
+def _merged(cases: list[Ranges]) -> list[Ranges]:
+    """The cases, with those joined that differ in just one range."""
+    for first, second in itertools.combinations(cases, 2):
+        differing = [key for key in first | second if first.get(key, _LINE) != second.get(key, _LINE)]
+        if len(differing) <= 1:
+            both = first | {key: first.get(key, _LINE) | second.get(key, _LINE) for key in differing}
+            return _merged([both, *[case for case in cases if case is not first and case is not second]])
+    return cases
