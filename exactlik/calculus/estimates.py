@@ -34,11 +34,17 @@ def unless_proved(value: Value, estimate: Callable[[], arb]) -> arb:
 
 
 def _from_mpmath(context: Any, function: Any) -> Callable[..., arb]:
-    name = function.__name__
-    found = getattr(context, {"ceiling": "ceil", "LambertW": "lambertw", "Mod": "fmod"}.get(name, name.lower()), None)
-    if found is None and function is not pow:
+    renamed = {
+        "ceiling": context.ceil,
+        "Mod": context.fmod,
+        "uppergamma": context.gammainc,
+        "lowergamma": lambda s, x: context.gammainc(s, 0, x),
+        "pow": pow,
+    }
+    found = renamed.get(function.__name__) or getattr(context, function.__name__.lower(), None)
+    if found is None:
         raise unsupported(function)
-    return lambda *balls: arb(context.re((found or pow)(*[context.mpf(to_mpf(ball.mid())) for ball in balls])))
+    return lambda *balls: arb(context.re(found(*[context.mpf(to_mpf(ball.mid())) for ball in balls])))
 
 
 class _Problem:

@@ -20,7 +20,7 @@ from .confinement import confined
 from .integral import lone_variable
 from .landscape import landscape
 from .lines import joined, line, slices, zeros
-from .nodes import NOUGHT, UNIT, Const, Node, Sum, Undefined, Var, branch, call, is_symbolic, product, walk
+from .nodes import NOUGHT, UNIT, Const, Node, Sum, Undefined, Var, branch, call, is_symbolic, is_zero, product, walk
 from .polynomials import factored
 from .programs import At, program
 from .ridges import ridges
@@ -77,9 +77,7 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
         ((x, piece),) = linked.items()
         return image(g, x, level_set(near, x, piece, level, strict))
     if (cut := lone_variable(near)) is not None:
-        low, high, *opened = linked[cut]
-        stretches = [(Piece(a, b, a is not b, a is not b), part) for a, b, part in slices(near, cut, low, high) if part]
-        stretches += [(Piece(end, end), near) for end, is_open in zip((low, high), opened) if not is_open]
+        stretches = _stretches(near, cut, linked[cut])
         found = [profile_set(part, linked | {cut: piece}, level, strict, g) for piece, part in stretches]
         return Region.union(piece for region in found for piece in region.pieces)
     for ridge in ridges(near, linked):
@@ -94,6 +92,20 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
     if (raised := without_logs(g)) is not None:
         return image(call("log", Var(_T)), _T, list(profile_set(near, linked, level, strict, raised).pieces))
     return _Profile(near, confined(near, linked, level), level, strict, g).region()
+
+
+def _stretches(f: Node, x: Symbol, whole: Piece) -> Iterator[tuple[Piece, Node]]:
+    """x's range cut at its own kinks and jumps. A stretch keeps an end at which f is continuous, which spares ties."""
+
+    def reaches(part: Node, end: Value) -> bool:
+        with suppress(Undefined):
+            return whole.holds(end) and fix(part, {x: end}) == fix(f, {x: end})
+        return False
+
+    yield from ((Piece(end, end), f) for end in whole[:2] if whole.holds(end))
+    for low, high, part in slices(f, x, whole.low, whole.high):
+        if part is not None and not is_zero(part):
+            yield Piece(low, high, *[low is not high and not reaches(part, end) for end in (low, high)]), part
 
 
 def _through_a_contrast(g: Node) -> tuple[Node, Node] | None:

@@ -166,7 +166,7 @@ class _Integration:
                 areas = [_line_mass(weight, side).high for weight, side in zip(weights, box)]
                 if all(area.is_finite() for area in areas):
                     mass &= abs(rest.bounds(box)) * Span(arb(0, math.prod(areas, start=arb(1)).upper()))
-        if not mass.is_bounded and all(side.zone() and not span.is_bounded for side, span in zip(box, spans)):
+        if not mass.is_bounded and all(side.zone() for side in box):
             areas = [_line_mass(weight, side).high for weight, side in zip(self.splittings[0][1], box)]
             if all(area.is_finite() for area in areas):
                 mass &= Span(arb(0, (self.highest * math.prod(areas)).upper()))
@@ -178,7 +178,7 @@ class _Integration:
 
     @functools.cached_property
     def highest(self) -> arb:
-        """The supremum of f over its weight: the last resort, for a corner at infinity."""
+        """The supremum of f over its weight: the last resort, for a singular corner."""
         from .confinement import confined
         from .supremum import summit
 
@@ -237,13 +237,20 @@ class _Integration:
         return wide[0] if wide and start(nearest) > 16 else nearest
 
     def axis_to_halve(self, box: Box, counts: list[float], centres: list[arb], radii: list[arb]) -> int:
-        if len(box) == 1 or max(counts) < math.inf:
-            return counts.index(max(counts))
-        # One wide axis spoils the bound along all of them; find it by trying each alone.
-        alone = [self.f.modulus(_ellipse_box(centres, radii, axis, 2.0, thin=True)) for axis in range(len(box))]
+        axis = counts.index(max(counts))
+        if len(box) == 1:
+            return axis
         whole = [side.span() for side in self.problem.box]
-        shares = [r / (s.high - s.low if s.is_bounded else 1 + abs(c)) for r, s, c in zip(radii, whole, centres)]
-        return max(range(len(box)), key=lambda axis: (not alone[axis].is_finite(), shares[axis].mid()))
+        lengths = [span.high - span.low if span.is_bounded else 1 + abs(c) for span, c in zip(whole, centres)]
+        shares = [(radius / length).mid() for radius, length in zip(radii, lengths)]
+        if max(counts) == math.inf:  # one wide axis spoils the bound along all of them; find it by trying each alone
+            alone = [self.f.modulus(_ellipse_box(centres, radii, axis, 2.0, thin=True)) for axis in range(len(box))]
+            axis = max(range(len(box)), key=lambda axis: (not alone[axis].is_finite(), shares[axis]))
+        widest = shares.index(max(shares))
+        if shares[widest] > 8 * shares[axis]:  # a long thin cell: cutting across it may shed most of its bound
+            least = [min(self.mass(half).high for half in split(box, each)) for each in (widest, axis)]
+            return widest if 8 * least[0] < least[1] else axis
+        return axis
 
     def plan(self, centres: list[arb], radii: list[arb], axis: int, allowed: arb) -> tuple[float, arb]:
         """The fewest nodes on an axis that meet the tolerance, and their error per unit volume."""
