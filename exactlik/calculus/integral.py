@@ -17,9 +17,10 @@ from .cells import Cell, decompose, heights
 from .elimination import integrate_out
 from .inner import Antiderivative
 from .lines import front_tests, line, slices
-from .nodes import UNIT, Const, Node, Var, call, is_zero
+from .nodes import UNIT, Const, Node, Var, call, exponent_of, factors, is_zero
 from .polynomials import Ratio, as_ratio
 from .quadrature import Quadrature
+from .ridges import ridges
 from .signs import positive_parts, separated
 from .trials import as_trial
 
@@ -51,6 +52,10 @@ def _linked(f: Node, ranges: Ranges, weight: Node) -> Value:
     if len(ranges) == 1:
         return integrate(f, ranges)
     if not f.has_branches:
+        for ridge in ridges(f, ranges):  # with no weight on a mean, nothing else would bound its tails
+            flat = not any(exponent_of(base) and ridge.y in base.variables for base in factors(weight)[1])
+            if flat and (area := ridge.normal_area(ranges[ridge.y])) is not None:
+                return integrate(area, ridge.others, weight)
         box = {x: Side(piece.low, piece.high) for x, piece in ranges.items()}
         enclosed = Quadrature(f, tuple(box), tuple(box.values()), weight)
         return WithClosedForm(enclosed, functools.partial(polynomial_box_integral, f, box))

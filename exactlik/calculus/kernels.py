@@ -25,7 +25,7 @@ from ..numbers import (
     log,
     sqrt,
 )
-from ..numbers.arithmetic import is_exactly
+from ..numbers.arithmetic import is_exactly, subtract
 from ..numbers.balls import magnitude
 from ..numbers.expressions import tidied
 from .algebra import in_powers_of, linear
@@ -74,7 +74,7 @@ class Kernel(Curve):
 
 def _power(base: Value, exponent: Value) -> Value:
     """base**exponent for base >= 0, with its limits at zero and infinity."""
-    if base.key == INFINITY.key:
+    if type(base) is not Exact and base.key == INFINITY.key:
         return (ZERO, ONE, INFINITY)[exponent.sign() + 1]
     if (type(base) is Exact and base.number != 0) or base.free_symbols or base.sign():
         return base**exponent
@@ -90,6 +90,8 @@ def _scaled(scale: Value, *factors: Value) -> Value:
 
 
 def _distance(point: Value, origin: Value, direction: int) -> Value:
+    if type(point) is Exact and type(origin) is Exact:
+        return subtract(point, origin) if direction > 0 else subtract(origin, point)
     if point.key in (INFINITY.key, MINUS_INFINITY.key):
         return INFINITY
     return ZERO if point.key == origin.key else point - origin if direction > 0 else origin - point

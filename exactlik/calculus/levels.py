@@ -20,7 +20,22 @@ from .confinement import confined
 from .integral import lone_variable
 from .landscape import landscape
 from .lines import joined, line, slices, zeros
-from .nodes import NOUGHT, UNIT, Const, Node, Sum, Undefined, Var, branch, call, is_symbolic, is_zero, product, walk
+from .nodes import (
+    NOUGHT,
+    UNIT,
+    Call,
+    Const,
+    Node,
+    Sum,
+    Undefined,
+    Var,
+    branch,
+    call,
+    is_symbolic,
+    is_zero,
+    product,
+    walk,
+)
 from .polynomials import factored
 from .programs import At, program
 from .ridges import ridges
@@ -86,7 +101,7 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
     if len(g.variables) == 1 and type(g) is not Var:
         (x,) = g.variables
         return image(g, x, list(profile_set(near, linked, level, strict, Var(x)).pieces))
-    if (composed := _through_a_contrast(g)) is not None:
+    if (composed := _composition(g)) is not None:
         outer, contrast = composed
         return image(outer, _T, list(profile_set(near, linked, level, strict, contrast).pieces))
     if (raised := without_logs(g)) is not None:
@@ -108,8 +123,10 @@ def _stretches(f: Node, x: Symbol, whole: Piece) -> Iterator[tuple[Piece, Node]]
             yield Piece(low, high, *[low is not high and not reaches(part, end) for end in (low, high)]), part
 
 
-def _through_a_contrast(g: Node) -> tuple[Node, Node] | None:
-    """(h, u) with g = h(u) and u linear in the variables, as in |a - b|."""
+def _composition(g: Node) -> tuple[Node, Node] | None:
+    """(h, u) with g = h(u), where h is one function or u is linear in the variables, as in |a - b|."""
+    if type(g) is Call:
+        return call(g.function, Var(_T)), g.argument
     for part in itertools.islice(walk(g), 1, None):
         if type(part) is Sum and part.variables == g.variables and all(type(term) is Var for term in part.terms):
             x, size = next(iter(part.terms.items()))

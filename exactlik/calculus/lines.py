@@ -226,11 +226,16 @@ class Line:
     def above(self, piece: Piece, level: Value, strict: bool) -> list[Piece]:
         """The parts of a piece where f > level, or f >= level if not strict."""
         arcs = [] if piece.is_point else list(self.arcs_in(piece.low, piece.high))
+        stretches = [arc.curve.above(arc.low, arc.high, level, strict) for arc in arcs]
+        if strict and len(arcs) == 1 and not self.f.has_branches:  # an end is then above only if its neighbours are
+            ends = {id(end) for stretch in stretches[0] for end in stretch[:2]}
+            low, high, low_open, high_open = piece
+            piece = Piece(low, high, low_open or id(arcs[0].low) not in ends, high_open or id(arcs[0].high) not in ends)
         points = {id(p): Piece(p, p) for p, value in self.points_in(piece, arcs) if compare(value, level) >= strict}
         found = []
-        for arc in arcs:
+        for arc, stretch in zip(arcs, stretches):
             found += [points.pop(id(arc.low))] if id(arc.low) in points else []
-            found += arc.curve.above(arc.low, arc.high, level, strict)
+            found += stretch
         return joined([*found, *points.values()])
 
     def image(self, piece: Piece) -> Region:

@@ -343,7 +343,7 @@ def call(function: Function | str, argument: Node) -> Node:
         function = FUNCTIONS[function]
     if type(argument) is Const:
         return Const(function.on_value(argument.value))
-    if function.name == "log" and (inner := exponent_of(argument)) is not None:
+    if function.name in ("log", "logabs") and (inner := exponent_of(argument)) is not None:
         return inner
     if function.name == "exp" and type(argument) in (Sum, Call):
         # exp(c * log(u)) is u**c, which lets a typed log-likelihood show its kernel.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,8 +11,8 @@ import sympy
 from sympy import Symbol
 
 from ..errors import InputError, Undecided
-from ..numbers import ZERO, Piece, working
-from .algebra import derivative, fix, in_powers_of, log_abs, substitute
+from ..numbers import HALF, PI, ZERO, Piece, sqrt, working
+from .algebra import derivative, fix, in_powers_of, is_indicator, log_abs, substitute
 from .boxes import Ranges, box_of
 from .nodes import (
     Const,
@@ -41,6 +42,17 @@ class Ridge(NamedTuple):
     position: Node
     covered: bool
     others: Ranges
+    rate: Node | None = None  # for a normal mean: f = height * exp(-rate * (y - position)**2)
+
+    def normal_area(self, piece: Piece) -> Node | None:
+        """The integral of f over y, for a normal mean on the line or a half of it."""
+        ends = [(end, side) for end, side in zip(piece[:2], (1, -1)) if not end.is_infinite()]
+        if self.rate is None or len(ends) == 2:
+            return None
+        area = self.height * sqrt(PI) * self.rate**-HALF
+        for end, side in ends:
+            area *= call("erfc", side * (Const(end) - self.position) * self.rate**HALF) / 2
+        return area
 
 
 class _Parabola(NamedTuple):
@@ -61,15 +73,20 @@ def _parabola(node: Node, y: Symbol) -> _Parabola | None:
 
 def ridges(f: Node, ranges: Ranges) -> list[Ridge]:
     """Every ridge found for a function that is not negative, the covered ones first."""
-    if f.has_branches or f.has_symbols or not any(map(exponent_of, factors(f)[1])):
+    scale, powers = factors(f)
+    if f.has_symbols or not any(map(exponent_of, powers)):
+        return []
+    conditions = multiply([pair for pair in powers.items() if is_indicator(pair[0])])
+    smooth = multiply([pair for pair in powers.items() if not is_indicator(pair[0])], scale) if f.has_branches else f
+    if smooth.has_branches:
         return []
     found: list[Ridge] = []
     with working():
-        ranges = {x: p._replace(low_open=True) if _void_at_zero(f, x, p) else p for x, p in ranges.items()}
-        for rule in (_mean_ridge, _scale_ridge):
-            for y in ranges:
-                with suppress(InputError, Undecided):
-                    found += rule(f, y, ranges) if y in f.variables else ()
+        ranges = {x: p._replace(low_open=True) if _void_at_zero(smooth, x, p) else p for x, p in ranges.items()}
+        for rule, y in itertools.product((_mean_ridge, _scale_ridge), ranges):
+            with suppress(InputError, Undecided):
+                found += rule(smooth, y, ranges) if y in smooth.variables - conditions.variables else ()
+    found = [ridge._replace(height=conditions * ridge.height) for ridge in found] if f.has_branches else found
     return sorted(found, key=lambda ridge: not ridge.covered)
 
 
@@ -93,7 +110,9 @@ def _mean_ridge(f: Node, y: Symbol, ranges: Ranges) -> Iterator[Ridge]:
     if parabola is not None and _is_positive(-parabola.bend, ranges):
         rest = multiply([pair for pair in powers.items() if pair[0] is not moving[0]], scale)
         covered = ranges[y].low.is_infinite() and ranges[y].high.is_infinite()
-        yield Ridge(y, rest * call("exp", parabola.extreme), parabola.centre, covered, _without(y, ranges))
+        yield Ridge(
+            y, rest * call("exp", parabola.extreme), parabola.centre, covered, _without(y, ranges), -parabola.bend
+        )
 
 
 def _scale_ridge(f: Node, y: Symbol, ranges: Ranges) -> Iterator[Ridge]:

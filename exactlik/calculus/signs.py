@@ -145,7 +145,8 @@ def _on_line(f: Node, x: Symbol, piece: Piece) -> Iterator[tuple[Point, Value]]:
         yield from (({x: point}, value) for point, value in whole.points_in(piece, whole.arcs))
     for low, high, curve in whole.arcs:
         if isinstance(curve, Kernel):
-            yield {x: point_between(low, high)}, ONE if curve.scale.free_symbols else curve.scale
+            size = ONE if curve.scale.free_symbols else curve.scale
+            yield {} if size.sign() > 0 else {x: point_between(low, high)}, size  # only a fault needs a witness
             continue
         with at_most(_SECONDS):
             odd = [base for base, n in factors(curve.f)[1].items() if max(whole_number(n) or 0, 0) % 2]

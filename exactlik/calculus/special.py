@@ -184,6 +184,9 @@ class BetaFunction(Formula):
     text, latex = "beta({0}, {1})", r"\mathrm{{B}}({0}, {1})"
 
     def _enclose(self) -> arb:
+        a, b = map(whole_number, self.parts)
+        if a and b:  # exact arguments lose no bits
+            return arb(a).gamma() * arb(b).gamma() * arb(a + b).rgamma()
         with working(bits() + _size_bits(*[part.ball() for part in self.parts])):
             return super()._enclose()
 

@@ -83,6 +83,8 @@ def _linked(f: Node, ranges: Ranges) -> Summit:
                 found.append(summit(part, ranges | {x: Piece(start, end, start is not end, start is not end)}))
         return Best([each for each in found if each is not None])
     if len(ranges) > 2:
+        if (along := _along_ridge(f, ranges)) is not None:
+            return along
         options, y = maximise_out(f, ranges)
         return _Unplaced(Best([summit(g, {v: p for v, p in ranges.items() if v != y}) for g in options]).value)
     x, y, cells, walls = decompose(f, ranges)
@@ -148,7 +150,10 @@ def _over_cell(cell: Cell, x: Symbol, y: Symbol) -> Summit | None:
     if type(cell.floor) is Const and type(cell.roof) is Const:
         return summit(cell.f, {x: across, y: Piece(cell.floor.value, cell.roof.value, True, True)})
     bent = [curve for curve in (cell.floor, cell.roof) if type(curve) is not Const]
-    rim: list[Summit] = [_OnCurve(cell, x, y, curve) for curve in bent]
+    try:
+        rim: list[Summit] = [_OnCurve(cell, x, y, curve) for curve in bent]
+    except Undefined:
+        raise Undecided("the function has no value along a curve, and its limit there is unknown") from None
     sides = [_side(cell, x, end, other) for end, other in ((cell.low, cell.high), (cell.high, cell.low))]
     span = heights(cell, x)
     ranges = {x: across, y: span}

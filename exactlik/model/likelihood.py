@@ -232,7 +232,7 @@ class Likelihood:
         """The integral over the whole space, refused if it is zero or infinite."""
         whole = _Normaliser(self.mass(WHOLE_SPACE, measure), WHOLE, (self._formula, measure))
         if not whole.free_symbols:
-            with suppress(Undecided), at_most(3), working(30 if len(self.space.regions) == 1 else 12):
+            with suppress(Undecided), at_most(3, bits=30 if len(self.space.regions) == 1 else 12):
                 whole.ball()
         return whole
 

@@ -118,6 +118,9 @@ class Named(Alias):
     def target(self) -> Value:
         return self.parts[0]
 
+    def _enclose(self) -> arb:
+        return self.parts[0].ball()
+
     def _find_key(self) -> Hashable:
         return self.parts[0].key
 
@@ -224,11 +227,17 @@ def _reduce_exactly(operation: Callable[[fmpq, fmpq], fmpq], fractions: Iterable
 
 
 class _Commutative(Formula):
+    neutral: Value
+
     def _find_key(self) -> Hashable:
-        return type(self).__name__, frozenset(Counter([part.key for part in self.parts]).items())
+        """Lazy parts may turn out to be 0 or 1, which must not hide that two formulas are the same."""
+        keys = [part.key for part in self.parts if part.key != self.neutral.key] or [self.neutral.key]
+        return keys[0] if len(keys) == 1 else (type(self).__name__, frozenset(Counter(keys).items()))
 
 
 class Sum(_Commutative):
+    neutral = ZERO
+
     def on_balls(self, *balls: Any) -> arb:
         return functools.reduce(operator.add, balls)
 
@@ -247,6 +256,12 @@ class Negative(Formula):
 
 
 class Product(_Commutative):
+    neutral = ONE
+
+    def _find_key(self) -> Hashable:
+        vanishes = any(part.key == ZERO.key for part in self.parts) and not self.free_symbols and not self.is_infinite()
+        return ZERO.key if vanishes else super()._find_key()
+
     def on_balls(self, *balls: Any) -> arb:
         return functools.reduce(operator.mul, balls)
 
@@ -292,11 +307,13 @@ class Quotient(Formula):
 
 class Power(Formula):
     def _enclose(self) -> arb:
-        exponent = self.parts[1]
+        base, exponent = self.parts
         if type(exponent) is not Exact:
             return super()._enclose()
-        # Raising to the n loses log2(n) bits of the base.
-        with working(bits() + exponent.number.p.bit_length()):
+        n = exponent.number.p
+        with working(bits() + n.bit_length()):  # raising to the n loses log2(n) bits of the base
+            if type(base) is Exact and base.number and exponent.number.q == 1:
+                return base.ball() ** n
             return super()._enclose()
 
     def on_balls(self, *balls: Any) -> arb:
@@ -332,13 +349,15 @@ def add(left: Value, right: Value) -> Value:
 
 def negate(value: Value) -> Value:
     if type(value) is Exact:
-        return Exact(-value.number)
+        return value if value is ZERO else ONE if value is MINUS_ONE else Exact(-value.number)
     if type(value) is Infinity:
         return Infinity(-value.direction)
     return value.parts[0] if type(value) is Negative else Negative(value)
 
 
 def subtract(left: Value, right: Value) -> Value:
+    if right is ZERO:
+        return left
     if type(left) is Exact and type(right) is Exact:
         return Exact(left.number - right.number)
     return add(left, negate(right))
@@ -360,6 +379,8 @@ def multiply(left: Value, right: Value) -> Value:
 
 
 def divide(top: Value, bottom: Value) -> Value:
+    if bottom is ONE:
+        return top
     if type(bottom) is Exact:
         if bottom.number == 0:
             raise InputError("division by zero")
@@ -374,7 +395,7 @@ def power(base: Value, exponent: Value) -> Value:
     if type(exponent) is Exact:
         if exponent.number == 1:
             return base
-        if exponent.number == 0:
+        if exponent.number == 0 or base is ONE:
             return ONE
         if type(base) is Exact and (folded := exact_power(base.number, exponent.number, FOLD_BITS)) is not None:
             return Exact(folded)

@@ -12,7 +12,7 @@ from flint import arb, fmpq, fmpz_poly
 
 from ..errors import ExactlikError, InputError, Undecided
 from . import cases, functions, inputs, rounding
-from .arithmetic import HALF, INFINITY, MINUS_INFINITY, ONE, Exact, product, total
+from .arithmetic import HALF, INFINITY, MINUS_INFINITY, MINUS_ONE, ONE, ZERO, Exact, product, total
 from .value import Value
 
 # Functions that reduce to the elementary ones. The rules work on Values and on formulas alike.
@@ -91,7 +91,8 @@ def free_symbols_error(value: Value) -> ExactlikError:
 def from_sympy(expression: sympy.Expr, name: str = "the number", observed: bool = False) -> Value:
     """A real sympy expression as a Value. Floats in it are read as decimals."""
     if expression.is_Rational:
-        return Exact(fmpq(expression.p, expression.q))
+        top, bottom = expression.p, expression.q
+        return (ZERO, ONE, MINUS_ONE)[top] if bottom == 1 and -1 <= top <= 1 else Exact(fmpq(top, bottom))
     if expression.is_Float:
         return _from_float(expression, name, observed)
     if isinstance(expression, Embedded):
@@ -173,6 +174,16 @@ def embed(value: Value) -> sympy.Expr:
 _COMPARISONS = {"__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__", "_Rrel"}
 
 
+class _Comparer:
+    """Unknown to sympy, so Python hands `==` back to the Value."""
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def __eq__(self, other: object) -> bool:
+        return self.value == other
+
+
 def for_sympy(value: Value) -> sympy.Expr:
     """The closed form, except in comparisons: sympy would decide those in floating point.
 
@@ -180,6 +191,8 @@ def for_sympy(value: Value) -> sympy.Expr:
     sympy has no hook for this, so the call stack has to tell which conversion this is.
     """
     frame = inspect.currentframe().f_back.f_back  # type: ignore[union-attr]
+    if frame is not None and frame.f_code.co_name == "_do_eq_sympify":  # this one does not catch the refusal
+        return _Comparer(value)
     strict = frame is not None and frame.f_locals.get("strict")
     while frame is not None and frame.f_globals.get("__name__", "").startswith("sympy."):
         if {frame.f_code.co_name, getattr(frame.f_locals.get("func"), "__name__", "")} & _COMPARISONS:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
@@ -33,6 +34,7 @@ _RATIONAL_POINTS = {
     ("gamma", 1): 1,
     ("gamma", 2): 1,
 }
+_DOMAINS = {"acosh": (1, math.inf), "erfcinv": (0, 2), **dict.fromkeys(("asin", "acos", "atanh", "erfinv"), (-1, 1))}
 # These lose as many bits as their argument has before the point (erfc twice as many).
 _SENSITIVE = {"exp", "sin", "cos", "tan", "sinh", "cosh", "erfc", "gamma"}
 
@@ -58,6 +60,9 @@ class Elementary(Formula):
                 return -INFINITE
             if argument < 0:
                 raise InputError("the logarithm of a negative number is not real")
+        low, high = _DOMAINS.get(self.name, (-INFINITE, INFINITE))
+        if argument < low or argument > high:
+            raise InputError(f"{self.name} of a number outside [{low}, {high}] is not real")
         return getattr(argument, ELEMENTARY[self.name])()
 
     def on_fractions(self, *fractions: Any) -> fmpq | None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import sympy
 from flint import fmpq, fmpz
+from mpmath.libmp import to_float
 
 from ..errors import InputError
 from . import comparison, expressions
@@ -97,15 +98,13 @@ def _from_float(text: str, name: str, observed: bool) -> Value:
                 f"{name} has the float {text}, which is close to {simple} but not equal to it: "
                 f"write Rational({simple.numerator}, {simple.denominator}), or '{text}' for that very decimal"
             )
-    return from_text(text, name)
+    return Exact(fmpq(*Decimal(text).as_integer_ratio())) if text[-1].isdigit() else from_text(text, name)
 
 
 def from_binary(parts: tuple[int, int, int, int], name: str, observed: bool) -> Value:
     """An `mpf` or sympy `Float`: as a float if it fits one, otherwise its exact binary value."""
-    from mpmath.libmp import to_float
-
     sign, mantissa, exponent, length = parts
-    if not mantissa or (length <= 53 and -1000 < exponent + length < 1000):
+    if not mantissa or (length <= 53 and exponent >= -1074 and exponent + length <= 1024):
         return _from_float(repr(to_float(parts)), name, observed)
     return _scaled(int(-mantissa if sign else mantissa), 2, exponent)
 

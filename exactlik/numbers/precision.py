@@ -105,15 +105,22 @@ def spend() -> None:
         raise OutOfTime(f"the {_budget.get().seconds:g} s allowed ran out; raise that with budget(seconds=...)")
 
 
-@contextmanager
-def at_most(seconds: float, afresh: bool = False) -> Iterator[None]:
+class at_most(working):
     """Give an attempt a short clock of its own; `afresh` lets it outlast the outer clock."""
-    global _deadline
-    with working():
-        outer = _deadline
-        assert outer is not None
-        _deadline = min(math.inf if afresh else outer, time.monotonic() + seconds)
-        try:
-            yield
-        finally:
-            _deadline = outer
+
+    __slots__ = ("afresh", "outer_deadline", "seconds")
+
+    def __init__(self, seconds: float, afresh: bool = False, bits: int = 64) -> None:
+        self.seconds, self.afresh, self.bits = seconds, afresh, bits
+
+    def __enter__(self) -> None:
+        global _deadline
+        super().__enter__()
+        assert _deadline is not None
+        self.outer_deadline = _deadline
+        _deadline = min(math.inf if self.afresh else _deadline, time.monotonic() + self.seconds)
+
+    def __exit__(self, kind: type | None, error: object, trace: object) -> None:
+        global _deadline
+        _deadline = self.outer_deadline
+        super().__exit__(kind, error, trace)

@@ -100,13 +100,32 @@ def to_float(value: Value) -> float:
     return math.ldexp(int(mantissa), exponent)
 
 
+class _Digits(mpmath.mpf):
+    """An `mpf` that prints its own digits, where a plain one prints as many as mpmath's setting says."""
+
+    def __new__(cls, parts: tuple[int, ...], digits: int) -> _Digits:
+        self = object.__new__(cls)
+        self._mpf_, self.digits = parts, digits
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Digits, (self._mpf_, self.digits)
+
+    def __str__(self) -> str:
+        return str(mpmath.nstr(self, self.digits))
+
+    def __repr__(self) -> str:
+        return f"mpf('{self}')"
+
+
 def to_decimal_mpf(value: Value, digits: int) -> Any:
     """The correctly rounded decimal, as an `mpf` with bits to spare so that printing it rounds no further."""
     mantissa, exponent = to_figures(value, digits)
     if exponent is None:
         return mpmath.inf * int(mantissa)
     decimal = Exact(mantissa) * Exact(10) ** exponent
-    return scaled_mpf(*to_figures(decimal, max(53, bits_for(digits) + 8), base=2))  # type: ignore[arg-type]
+    binary = scaled_mpf(*to_figures(decimal, max(53, bits_for(digits) + 8), base=2))  # type: ignore[arg-type]
+    return _Digits(binary._mpf_, digits)
 
 
 def for_mpmath(value: Value, bits: int) -> Any:

@@ -173,6 +173,11 @@ class Value:
     def __ceil__(self) -> int:
         return int(rounding.to_places(self, 0, "ceiling"))
 
+    def __trunc__(self) -> int:
+        return self.__floor__() if self.sign() >= 0 else self.__ceil__()
+
+    __int__ = __trunc__
+
     def __float__(self) -> float:
         return rounding.to_float(self)
 
@@ -245,6 +250,8 @@ class Value:
                 other = inputs.as_value(other)
             except InputError:
                 return False
+        if isinstance(other, sympy.Basic) and other.free_symbols and not self.free_symbols:
+            return False
         return _relate(self, other, (0,), None)
 
 
