@@ -163,10 +163,12 @@ def typed(name, line, limit=None):
     return Workload(name, size_near(100), lambda n: command(*line.format(n=n).split()), limit=limit, repeats=3)
 
 
-def verified(rows, suffix, limit):
-    name = f"exactlik verify, {rows:,} rows of {suffix[1:]}, under {MOST_MEGABYTES} MB"
+def verified(rows, suffix, limit, *options):
+    name = f"exactlik verify, {rows:,} rows of {' '.join([suffix[1:], *options])}, under {MOST_MEGABYTES} MB"
     make = results_file(rows, suffix)
-    return Workload(name, make, lambda path: command("verify", "clopper-pearson", path), limit=limit, repeats=1)
+    return Workload(
+        name, make, lambda path: command("verify", "clopper-pearson", path, *options), limit=limit, repeats=1
+    )
 
 
 WORKLOADS = [
@@ -203,5 +205,5 @@ WORKLOADS = [
     typed("exactlik vectors", "vectors clopper-pearson --seed {n}"),
     verified(10_000, ".csv", 20),
     verified(10_000, ".xlsx", 20),
-    verified(100_000, ".csv", 200),
+    verified(100_000, ".csv", 200, "--format", "markdown"),
 ]

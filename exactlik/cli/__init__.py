@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
 
 import exactlik as el
@@ -38,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return UNDECIDED
     except (MemoryError, OverflowError, RecursionError) as error:  # a traceback's status, 1, would mean "wrong"
         tell(f"undecided: the problem is too large ({type(error).__name__})")
+        return UNDECIDED
+    except BrokenExecutor:
+        tell("undecided: a worker process was killed, perhaps for lack of memory; try fewer --jobs")
         return UNDECIDED
     except KeyboardInterrupt:
         return _INTERRUPTED

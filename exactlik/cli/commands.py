@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..referee.catalogue import CATALOGUE, lookup, quantities
-from ..report.tables import Table, numeral_or_label
+from ..report.tables import Table, numeral_or_label, wrapped
 from .output import BAD_INPUT, SUCCESS, UNDECIDED, WRONG, chosen_format, emit, emit_table, status_of, tell
 
 
@@ -63,7 +63,11 @@ def run_table(options: Namespace) -> int:
     from ..referee import table
 
     found = table(quantity.name, grid, style=options.style, outward=options.outward, **_running(options))
-    emit_table(options, format, found)
+    if format == "text" and found.errors:  # as a column, the notes would make every line too long
+        shown = Table(found.rows, [name for name in found.headers if name != "note"])
+        emit_table(options, format, shown, list(dict.fromkeys(map(str, found.errors))))
+    else:
+        emit_table(options, format, found)
     if found.skipped:
         tell(f"left out {found.skipped} of the combinations, which have more successes than trials")
     return status_of(found.errors)
@@ -116,7 +120,13 @@ def run_list(options: Namespace) -> int:
         emit_table(options, format, listing)
     elif options.quantity:
         quantity = lookup(options.quantity)
-        emit(options, f"{quantity.name}: {quantity.meaning}\n\n{listing.text()}")
+        width = max(len(column.name) for column in quantity.columns) + 2
+        entries = [
+            f"{row['column']:{width}}{row['meaning']} ({row['values']}"
+            + (f"; default {row['default']})" if row["default"] else ")")
+            for row in listing
+        ]
+        emit(options, "\n".join([f"{quantity.name}: {quantity.meaning}", "", *(wrapped(e, width) for e in entries)]))
     else:
         width = max(map(len, CATALOGUE)) + 2
         entry = "{quantity:{width}}{meaning}\n    {inputs} -> {results}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,22 +18,18 @@ from ..numbers import as_count
 from ..numbers.formatting import expression_text
 from ..numbers.precision import at_most
 from ..referee.cells import Style, absent
-from ..referee.computations import evidence_chances
+from ..referee.computations import chance_names, evidence_chances
 from ..referee.grids import typed_values
 from ..report.table_files import write_whole
 from ..report.tables import Numeral, Table, numeral_or_label
 from ..spaces.measures import BLIND_CHOICE
 from .formulas import Formula
 from .models import parameters_of, read_distribution, read_q, read_space
-from .output import check_destination, chosen_format, emit, emit_table, status_of
+from .output import check_destination, chosen_format, emit, emit_table, paragraphs, status_of
 
 _NUMBERS = ("consistency", "lower", "upper")
 _PICTURES = ("png", "pdf", "svg")
 _SOME_Q = '--q "mu ~ Normal(0, 10)" or --q "rate ~ Exponential(1)"'
-
-
-def _wrapped(lines: list[str]) -> str:
-    return "\n".join(textwrap.fill(line, 80, subsequent_indent="  ", break_on_hyphens=False) for line in lines)
 
 
 def _draw(L: Any, path: str) -> None:
@@ -86,8 +81,8 @@ def weigh(options: Namespace) -> int:
             row |= {"explanation": "\n\n".join(text for _, text in derived)} if options.explain else {}
         rows.append(row if format == "text" else row | {"guarantee": method.guarantee})
     if format == "text":
-        heading = _wrapped([str(L), f"Hypothesis: {options.hypothesis.strip()}", *[f"Q: {q}" for q in options.q]])
-        promises = _wrapped(
+        heading = paragraphs([str(L), f"Hypothesis: {options.hypothesis.strip()}", *[f"Q: {q}" for q in options.q]])
+        promises = paragraphs(
             [*[f"{method.method}: {method.guarantee}" for method in methods.rows], *notes, BLIND_CHOICE]
         )
         sections = [f"{title}\n{'=' * len(title)}\n{text}" for title, text in steps]
@@ -126,25 +121,33 @@ def plan(options: Namespace) -> int:
     study = el.Plan(read_distribution(options.h1, "H1"), read_distribution(options.h2, "H2"), options.k)
     sizes = [(as_count(n, "n"), "") for n in typed_values(options.n, "n")] if options.n else []
     remarks = [f"{study}."]
+    errors: list[ExactlikError] = []
     if options.weak or options.misleading or not sizes:
         weak = options.weak or "0.05"
-        found = study.sample_size(weak, options.misleading)
-        both = [(found.first, "first"), (found.holds_from, "holds_from")]
-        sizes += [(found.first, "first, holds_from")] if found.first == found.holds_from else both
-        bounds = f"weak <= {weak}" + (f" and misleading <= {options.misleading}" if options.misleading else "")
-        remarks.append(f"For {bounds} under both hypotheses, {found}.")
+        try:
+            found = study.sample_size(weak, options.misleading)
+        except el.Undecided as undecided:
+            if not sizes:
+                raise
+            errors.append(undecided)  # the sizes that were asked for are still shown
+            remarks.append("The sample size is undecided.")
+        else:
+            both = [(found.first, "first"), (found.holds_from, "holds_from")]
+            sizes += [(found.first, "first, holds_from")] if found.first == found.holds_from else both
+            bounds = f"weak <= {weak}" + (f" and misleading <= {options.misleading}" if options.misleading else "")
+            remarks.append(f"For {bounds} under both hypotheses, {found}.")
     third = options.under not in (None, "1", "2")
     truths = [read_distribution(options.under, "--under")] if third else list(map(int, options.under or "12"))
-    rows, errors = [], []
+    rows = []
     for n, role in sizes:
         for truth in truths:
             try:
                 cells, error = style.cells(evidence_chances(study, n, truth))
             except el.Undecided as undecided:
-                cells, error = {"weak": absent(undecided)}, undecided
+                cells, error = dict.fromkeys(chance_names(truth), absent(undecided)), undecided
             errors += [error] if error else []
             rows.append(
                 {"n": n, "under": options.under if third else truth, **cells} | ({"size": role} if role else {})
             )
-    emit_table(options, format, Table(rows), [_wrapped(remarks)] if format == "text" else remarks)
+    emit_table(options, format, Table(rows), remarks)
     return status_of(errors)

@@ -4,22 +4,36 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..errors import ExactlikError, InputError
 from ..report.table_files import write_whole
-from ..report.tables import Table, format_of, printable
+from ..report.tables import Table, format_of, printable, wrapped
 
 SUCCESS, WRONG, BAD_INPUT, UNDECIDED = range(4)
-_ADVICE = {"budget(seconds=...)": "--seconds", " estimate() gives an unproved value.": ""}
+_ADVICE = {
+    "budget(seconds=...)": "--seconds",
+    "psi= ": "--psi ",
+    "budget(extra_bits=...)": "the command",
+    " estimate() gives an unproved value.": "",
+}
+
+
+def for_command(message: str) -> str:
+    """The library's message, with advice that suits the command line."""
+    for in_python, here in _ADVICE.items():
+        message = message.replace(in_python, here)
+    return message
 
 
 def tell(message: str) -> None:
     """A message on standard error, so that it stays out of a table."""
-    for in_python, here in _ADVICE.items():
-        message = message.replace(in_python, here)
-    print(f"exactlik: {printable(message)}", file=sys.stderr)
+    print(f"exactlik: {printable(for_command(message))}", file=sys.stderr)
+
+
+def paragraphs(remarks: Iterable[str]) -> str:
+    return "\n".join(wrapped(for_command(remark)) for remark in remarks)
 
 
 def check_destination(path: str | None) -> None:
@@ -43,11 +57,12 @@ def emit(options: Namespace, text: str) -> None:
 
 
 def emit_table(
-    options: Namespace, format: str, table: Table, remarks: Iterable[str] = (), sections: Iterable[str] = ()
+    options: Namespace, format: str, table: Table, remarks: Sequence[str] = (), sections: Iterable[str] = ()
 ) -> None:
     """Remarks follow a table in text. In the other formats they go to standard error."""
-    emit(options, "\n\n".join([table.render(format), *(remarks if format == "text" else ()), *sections]))
-    for remark in () if format == "text" else remarks:
+    below = [paragraphs(remarks)] if remarks and format == "text" else []
+    emit(options, "\n\n".join([table.render(format), *below, *sections]))
+    for remark in () if below else remarks:
         tell(remark)
 
 
@@ -56,5 +71,5 @@ def status_of(errors: Iterable[ExactlikError]) -> int:
     found = sorted(errors, key=lambda error: not isinstance(error, InputError))
     if not found:
         return SUCCESS
-    tell(f"{len(found)} of the rows {'is' if len(found) == 1 else 'are'} incomplete: {found[0]}")
+    tell(f"the table is incomplete: {found[0]}")
     return BAD_INPUT if isinstance(found[0], InputError) else UNDECIDED

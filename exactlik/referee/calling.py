@@ -25,7 +25,7 @@ class Caller:
         self.positional: list[str] = []
         self.keywords: dict[str, str] = {}
         self.complemented: set[str] = set()  # inputs that the function takes as one minus their value
-        self.optional: set[str] = set()  # inputs for which it has a default of its own
+        self.defaults: Inputs = {}  # its own, for the inputs that have one
         self.preset: Inputs = {}  # inputs that `functools.partial` has set, which are left as they are
         try:
             parameters = list(inspect.signature(function).parameters.values())
@@ -67,7 +67,7 @@ class Caller:
             elif name:
                 self.keywords[each.name] = name
             if name and each.default is not _KINDS.empty:
-                self.optional.add(name)
+                self.defaults[name] = each.default
         needed = [column.name for column in free if column.is_needed]
         if _KINDS.VAR_POSITIONAL in kinds:
             self.positional += needed

@@ -60,7 +60,7 @@ def doubles(quantity: Quantity, given: Mapping[str, Any]) -> Inputs:
         column = quantity.input(name)
         read = column.read(exact_double(value) if isinstance(value, float) and value == value else value)
         found[name] = read if column.is_whole or column.choices else float(read)
-        if isinstance(found[name], float):
+        if isinstance(found[name], float) and not isinstance(value, float):
             column.read(exact_double(found[name]))  # rounding may have taken it out of range
     return found
 

@@ -15,16 +15,20 @@ from ..errors import InputError
 from ..numbers import INFINITY, Exact, Value, as_value
 
 DOUBLE_FIGURES = 17
+_MOST_PLACES = 15  # that anyone rounds to
 _NOT_NUMBERS = re.compile(
-    r"[-+]?(nan.*|na|na_\w+_|n/a|<na>|none|null|nil|missing|undefined|#[a-z/0]+[!?]?|err:\d+|[-.\u2013\u2014])?"
+    r"[-+]?(s?nan.*|na|na_\w+_|n/a|<na>|none|null|nil|missing|undefined|#[a-z/0]+[!?]?|err:\d+|[-.\u2013\u2014])?"
 )
 _DECIMAL = re.compile(r"[-+]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([-+]?\d{1,17}))?", re.ASCII)
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d{mark}]\d*)?") for mark in ".,"}
+_GROUPED = {
+    separator: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{separator}\d{{3}})+(\{mark}\d*)?")
+    for separator, mark in (".,", ",.")
+}
 _SPACED_GROUP = re.compile(r"(?<=\d)[ _'\u00a0\u2009\u202f\u2019](?=\d{3}(?!\d))")
-_TIMES_TEN = re.compile(r"(?<=[\d.])(?:d|\s*[x\u00d7*]\s*10\^|\*\^)\{?([-+]?\d+)\}?$")
-_BOUND = re.compile(r"^(?:([<>])=?\s*)?(.*)", re.DOTALL)
-_SYMBOLS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{INFINITY}": "inf", "\u2264": "<", "\u2265": ">"})
+_TIMES_TEN = re.compile(r"(?<=[\d.])(?:[df]|\s*[x\u00d7*]\s*10\^|\*\^)\{?([-+]?\d+)\}?$")
+_BOUND = re.compile(r"([<>]=?)?\s*(.*)", re.DOTALL)
+_SYMBOLS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{INFINITY}": "inf", "\u2264": "<=", "\u2265": ">="})
 _SYMBOLS |= {full_width: chr(full_width - 0xFEE0) for full_width in range(0xFF01, 0xFF5F)}
 
 
@@ -37,7 +41,7 @@ class Claim(NamedTuple):
     figures: int = DOUBLE_FIGURES
     inner: Value | None = None
     outer: Value | None = None
-    bound: int = 0  # -1 for "< 0.001", 1 for "> 0.999"
+    bound: str = ""  # the sign in "< 0.001" or ">= 0.999"
     is_double: bool = False
     is_rounded: bool = False  # whether it is a decimal, which stands for a rounding
 
@@ -73,7 +77,7 @@ def plain_number(text: str, mark: str | None) -> str:
     else:
         for separator, grouped in _GROUPED.items():
             text = text.replace(separator, "") if grouped.fullmatch(text) else text
-    text = text.replace(",", ".")
+    text = text.replace(",", ".").replace("//", "/")  # Julia writes 1//20
     if percent and (match := _DECIMAL.fullmatch(text)):
         return f"{text.partition('e')[0]}e{int(match[3] or 0) - 2}"
     return text + "%" * percent
@@ -83,7 +87,7 @@ def written_claim(text: str, mark: str | None = ".") -> Claim:
     """A decimal claims to be rounded at its last digit. A fraction, 0 and 0.0 claim to be exact."""
     if is_not_a_number(text):
         return Claim(text, None)
-    sign, rest = _BOUND.findall(text.translate(_SYMBOLS))[0]
+    sign, rest = ("", text) if _DECIMAL.fullmatch(text) else _BOUND.findall(text.translate(_SYMBOLS))[0]
     plain = plain_number(rest, mark)
     try:
         value = as_value(plain)
@@ -91,20 +95,26 @@ def written_claim(text: str, mark: str | None = ".") -> Claim:
         raise InputError(f"{text!r:.40} is not a number") from None
     match = _DECIMAL.fullmatch(plain)
     if sign or not match:
-        return Claim(text, value, bound={"<": -1, "": 0, ">": 1}[sign])
+        return Claim(text, value, bound=sign)
     whole, decimals, exponent = match.groups("")
     figures = (whole + decimals).lstrip("0")
-    if not figures and (len(decimals) < 2 or (exponent and "%" not in text)):
+    last, is_scientific = int(exponent or 0) - len(decimals), bool(exponent) and "%" not in text
+    if not figures and (len(decimals) < 2 or is_scientific):
         return Claim(text, value)
-    last = int(exponent or 0) - len(decimals)
     # In 1.0e-3 the digits are significant figures, and just below a power of ten those are ten times finer.
-    finer = bool(exponent) and "%" not in text and figures.rstrip("0") == "1"
+    # But 1e-04 is only how R and Python spell 0.0001.
+    finer = is_scientific and figures.rstrip("0") == "1" and not (figures == "1" and -_MOST_PLACES <= last < 0)
     return Claim(text, value, len(figures), _half_unit(last - finer), _half_unit(last), is_rounded=True)
 
 
 @functools.lru_cache(256)
 def _half_unit(place: int) -> Value:
     return as_value(f"5e{place - 1}")
+
+
+@functools.cache
+def _half_gap(gap: float) -> Value:
+    return exact_double(gap) / 2
 
 
 def exact_double(number: float) -> Value:
@@ -125,10 +135,10 @@ def returned_claim(number: Any) -> Claim:
         if math.isinf(number):
             return Claim(repr(number), exact_double(number), is_double=True)
         below = abs(number) - math.nextafter(abs(number), 0) or math.ulp(0.0)
-        halves = [Exact(fmpq(*gap.as_integer_ratio()) / 2) for gap in (below, math.ulp(number))]
-        return Claim(repr(number), exact_double(number), DOUBLE_FIGURES, halves[0], halves[1], is_double=True)
+        inner, outer = _half_gap(below), _half_gap(math.ulp(number))
+        return Claim(repr(number), exact_double(number), DOUBLE_FIGURES, inner, outer, is_double=True)
     if isinstance(number, Decimal) or hasattr(number, "_mpf_"):
-        if number != number or is_not_a_number(str(number)):
+        if is_not_a_number(str(number)):
             return Claim("nan", None)
         return Claim(str(number), as_value(number, observed=True), max(DOUBLE_FIGURES, len(str(number))))
     if isinstance(number, numbers.Real) and not isinstance(number, numbers.Rational):  # numpy's long double

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import sympy
 
+from ..errors import InputError
 from ..evidence import Plan, normal_bound, universal_bound
 from ..imprecise import BoundedDerivative, ImpreciseBeta, ImpreciseDirichlet
 from ..imprecise import binomial_test as binomial_test
@@ -25,10 +27,18 @@ def _relation(parameter: sympy.Symbol, side: str, other: Any) -> Any:
     return _RELATIONS[side](parameter, embed(other) if isinstance(other, Value) else other, evaluate=False)
 
 
-def _variable(family: str, *parameters: Any) -> Any:
+@functools.lru_cache(256)  # they recur from row to row
+def _exact_variable(family: str, *parameters: sympy.Expr) -> Any:
     from sympy import stats
 
-    return getattr(stats, family)("x", *[as_value(parameter).exact for parameter in parameters])
+    return getattr(stats, family)("x", *parameters)
+
+
+def _variable(family: str, *parameters: Any) -> Any:
+    exact = [as_value(parameter).exact for parameter in parameters]
+    if None in exact:
+        raise InputError(f"a parameter of the {family} distribution is too large or too small to hold exactly")
+    return _exact_variable(family, *exact)
 
 
 def _bounds(model: Any, A: Any) -> Pair:
@@ -77,7 +87,7 @@ class _Study:
         return self.L.highest_density_set(self.given["alpha"], self.q)
 
     def contamination(self) -> Pair:
-        return _bounds(Contamination(self.L, self.q, alpha0=self.given["alpha0"]), self.A)
+        return _bounds(Contamination(self.L, self.q, alpha0=self.given["alpha0"]), self.L.hypothesis(self.A))
 
     def confidence(self) -> Region:
         return Contamination(self.L, self.q).confidence_set(self.given["alpha"], self.of)
@@ -89,7 +99,7 @@ class _Study:
         return NormalizedLikelihood(self.L, self.q).consistency(self.A)
 
     def normalized_bounds(self) -> Pair:
-        return _bounds(NormalizedLikelihood(self.L, self.q), self.A)
+        return _bounds(NormalizedLikelihood(self.L, self.q), self.L.hypothesis(self.A))
 
     def e_value(self) -> Value:
         return NormalizedLikelihood(self.L, self.q).e_value(self.A)
@@ -195,13 +205,14 @@ def _plan(family: str, point: str, inputs: dict[str, Any]) -> Plan:
     return Plan(hypothesis(1), hypothesis(2), inputs.get("k", 8))
 
 
-def evidence_chances(study: Plan, n: int, under: Any) -> dict[str, Value]:
+def chance_names(under: Any) -> tuple[str, ...]:
     """Strong evidence is named by its truth under H1 or H2, and by what it favours under a third distribution."""
+    return ("weak", "misleading", "strong") if isinstance(under, int) else ("weak", "favours_1", "favours_2")
+
+
+def evidence_chances(study: Plan, n: int, under: Any) -> dict[str, Value]:
     first, weak, second = study.chances(n, under)
-    if not isinstance(under, int):
-        return {"weak": weak, "favours_1": first, "favours_2": second}
-    misleading, strong = (second, first) if under == 1 else (first, second)
-    return {"weak": weak, "misleading": misleading, "strong": strong}
+    return dict(zip(chance_names(under), (weak, second, first) if under == 1 else (weak, first, second)))
 
 
 def plan(family: str, point: str, /, n: int, under: str, **inputs: Any) -> tuple[Value, ...]:

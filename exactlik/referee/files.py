@@ -11,8 +11,10 @@ import sys
 import warnings
 import zipfile
 import zlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,8 +29,17 @@ _DELIMITERS = ",;\t| "
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, OSError, ValueError, TypeError, EOFError,
            AttributeError, RuntimeError)  # fmt: skip
+_PACKED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"PAR1", b"ARROW1")  # gzip (and so R's rds), bzip2, xz, Parquet, Feather
 _INTERVALS = ("ci", "confint", "interval")
+_PERCENT_FORMAT = re.compile(r'([^"\\]|"[^"]*"|\\.)*%')  # a quoted % is only a label
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):\1(\d{1,7})"')
 _FIXED_PLACES = re.compile(r"[#,0]+\.(0{1,30})(%|E[-+]0+)?")
+
+
+class Share(Numeral):
+    """A spreadsheet's number that its format shows in percent: 0.05, shown as 5%."""
+
+    __slots__ = ()
 
 
 class Sheet(NamedTuple):
@@ -51,6 +62,8 @@ def sheets(path: str | os.PathLike[str]) -> list[Sheet]:
         return _worksheets(content)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old or encrypted Excel file; save it as xlsx or CSV")
+    if content.startswith(_PACKED):
+        raise InputError(f"{path} is compressed or binary; save it as CSV, TSV, JSON or xlsx")
     from charset_normalizer import from_bytes
 
     # Its test for garbled text is off: columns of digits and punctuation can trip it.
@@ -95,7 +108,8 @@ def _worksheets(content: bytes) -> list[Sheet]:
     import openpyxl
 
     try:
-        _check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()))
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        _check_size(sum(part.file_size for part in archive.infolist()))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it skips
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             grids = {}
@@ -103,6 +117,7 @@ def _worksheets(content: bytes) -> list[Sheet]:
                 sheet.reset_dimensions()  # some writers record too small a size
                 rows = enumerate(sheet.iter_rows(), 1)
                 grids[sheet.title] = [(number, list(map(_cell_text, row))) for number, row in rows if row]
+                _fill_merged(grids[sheet.title], archive.read(sheet._worksheet_path))
     except _DAMAGE as error:
         raise InputError(f"cannot read the file as xlsx: {error}") from None
     return [Sheet(name, lines.__iter__) for name, lines in grids.items()]
@@ -117,7 +132,20 @@ def _cell_text(cell: Any) -> str:
         places, kind = len(match[1]), match[2] or ""
         shown = format(Decimal(text), f".{places}e" if "E" in kind else f".{places + 2 * len(kind)}f")
         text = shown if Decimal(shown) == Decimal(text) else text
-    return Numeral(text)
+    return Share(text) if _PERCENT_FORMAT.match(cell.number_format or "") else Numeral(text)
+
+
+def _fill_merged(lines: list[Line], xml: bytes) -> None:
+    """A cell merged down several rows, as pandas writes an index, holds for them all."""
+    from openpyxl.utils import column_index_from_string
+
+    numbers = [number for number, _ in lines]
+    for letters, top, bottom in _MERGED_DOWN.findall(xml):  # openpyxl gives these only if it loads every cell
+        place = column_index_from_string(letters.decode()) - 1
+        merged = [cells for _, cells in lines[bisect_left(numbers, int(top)) : bisect_right(numbers, int(bottom))]]
+        for above, below in pairwise(merged):
+            below += [""] * (len(above) - len(below))
+            below[place : place + 1] = above[place : place + 1]
 
 
 def _text(cell: Any) -> str:
@@ -179,22 +207,33 @@ def _grids(held: Any, name: str) -> Iterator[tuple[str, list[Line]]]:
             if isinstance(rows := held.get("rows"), list):  # stamped as in the CSV form, for the check of the quantity
                 stamp = {key: held.get(key) for key in ("format", "version", "quantity")}
                 held = {"rows": [stamp | row if isinstance(row, dict) else row for row in rows]}
-        parts = list(held.values())
-        if isinstance(held.get("columns"), list) and isinstance(held.get("data"), list):
-            yield from _grids([held["columns"], *held["data"]], name)
-        elif parts and all(isinstance(part, list) and not any(map(_is_nested, part)) for part in parts):
+        parts, columns = list(held.values()), held.get("columns")
+        if isinstance(columns, list) and isinstance(held.get("data"), list):  # pandas
+            yield from _grids([columns, *held["data"]], name)
+        elif isinstance(columns, list) and isinstance(index := held.get("colindex"), dict):  # Julia's DataFrame
+            names = index.get("names")
+            yield from _grids(dict(zip(map(str, names), columns)) if isinstance(names, list) else None, name)
+        elif _is_record(held):
+            yield from _grids([held], name)
+        elif all(isinstance(part, list) and not any(map(_is_nested, part)) for part in parts):
             if len(set(map(len, parts))) > 1:
                 raise InputError(f"the columns {', '.join(held):.80} differ in length")
             yield name, _numbered(list(held), zip(*parts))
-        elif parts and all(isinstance(part, dict) and not any(map(_is_nested, part.values())) for part in parts):
+        elif all(map(_is_record, parts)):  # each is a column, or each is a row
+            parts = list(map(_flat, parts))
             keys = list(dict.fromkeys(key for part in parts for key in part))
             yield name, _numbered(list(held), ([part.get(key) for part in parts] for key in keys))
             yield f"{name} by key", _numbered(keys, ([part.get(key) for key in keys] for part in parts))
-        elif not any(map(_is_nested, parts)):
-            yield from _grids([held], name)
         else:
             for key, part in held.items():
                 yield from _grids(part, key)
+
+
+def _is_record(held: Any) -> bool:
+    """Whether this is an object of single cells and pairs of limits."""
+    if not isinstance(held, dict) or any(isinstance(part, dict) for part in held.values()):
+        return False
+    return not any(map(_is_nested, _flat(held).values()))
 
 
 def _is_nested(held: Any) -> bool:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import functools
 import time
 from collections.abc import Callable, Sequence
-from subprocess import SubprocessError
 
-from ..errors import ExactlikError, InputError
+from ..errors import InputError
 from .calling import Caller
 from .cases import doubles, size_of, smaller
 from .claims import exact_double
@@ -18,9 +17,6 @@ from .work import Runner
 
 _SHRINKING_CALLS, _SHRINKING_SECONDS = 400, 5
 _REFUSALS = ("it raised ValueError", "it raised KeyError", "it raised NotImplementedError")
-# What a function raises when it fails on an input. Anything else, such as a NameError, is left to its author.
-_FAILURES = (ArithmeticError, AssertionError, ExactlikError, LookupError, MemoryError, OSError, RuntimeError,
-             SubprocessError, TypeError, ValueError, Warning)  # fmt: skip
 
 
 def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
@@ -29,7 +25,7 @@ def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Row:
     received |= {name: 1 - exact_double(1 - inputs[name]) for name in caller.complemented}
     try:
         returned, crash = caller.call(inputs), None
-    except _FAILURES as error:
+    except (Exception, SystemExit) as error:  # whatever the other program raises is a finding about it
         returned, crash = None, f"it raised {type(error).__name__}: {error}"
     checks = judge_row(caller.quantity, received, caller.claims(returned), rules)
     if crash:
@@ -60,9 +56,10 @@ def _unknown_words(caller: Caller, rows: Sequence[Row], fixed: Inputs) -> list[t
     return [
         (column.name, word)
         for column in caller.quantity.inputs
-        if column.name in caller.optional - fixed.keys()
+        if column.name in caller.defaults.keys() - fixed.keys()
         for word in column.choices
         if accepted
+        and word != caller.defaults[column.name]
         and any(row.inputs[column.name] == word and row.place != "given" for row in rows)
         and not any(row.inputs[column.name] == word for row in accepted)
     ]

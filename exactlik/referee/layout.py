@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -16,6 +17,7 @@ from .files import Line, Sheet, sheets
 from .registry import MAX_ROWS, VECTORS_FORMAT, Inputs, Quantity, check_vectors_version, simplified
 
 _LINES_BEFORE_HEADER = 200
+_NUMBER = re.compile(r"[-+]?[.,]?\d")
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -40,6 +42,7 @@ class _Header(NamedTuple):
     number: int
     cells: list[str]
     places: dict[str, list[int]]  # where each known column is
+    tops_numbers: bool  # a title may name the columns too, but has no numbers under it
 
     @property
     def title(self) -> str:
@@ -60,28 +63,42 @@ def _places(quantity: Quantity, cells: list[str], renamed: Mapping[str, str]) ->
     return {name: ranks[min(ranks)] for name, ranks in ranked.items()}
 
 
+def _candidates(quantity: Quantity, sheet: Sheet, renamed: Mapping[str, str]) -> Iterator[_Header]:
+    """The rows, among the first of a sheet, that name any column."""
+    lines: list[Line] = []
+    with suppress(InputError):  # damage further down is reported when the rows are read
+        lines.extend(line for line in islice(sheet.lines(), _LINES_BEFORE_HEADER) if any(line[1]))
+    for (number, cells), (_, below) in pairwise([*lines, (0, [])]):
+        if places := _places(quantity, cells, renamed):
+            yield _Header(sheet, number, cells, places, sum(bool(_NUMBER.match(cell)) for cell in below) > 1)
+
+
 def _header(quantity: Quantity, found: Sequence[Sheet], renamed: Mapping[str, str]) -> _Header:
-    """The row, among the first of each sheet, that names the most columns."""
-    candidates = []
-    for sheet in found:
-        rows: list[_Header] = []
-        with suppress(InputError):  # damage further down is reported when the rows are read
-            for number, cells in islice(sheet.lines(), _LINES_BEFORE_HEADER):
-                rows.append(_Header(sheet, number, cells, _places(quantity, cells, renamed)))
-        candidates += [max(rows, key=lambda row: len(row.places))] if rows else []
-    best = max(candidates, key=lambda row: len(row.places), default=None)
-    if best is None or not best.places:
+    """The row that names the most columns."""
+    candidates = [row for sheet in found for row in _candidates(quantity, sheet, renamed)]
+    if not candidates:
         names = ", ".join(column.name for column in quantity.columns)
         raise InputError(f"no row of the file is a header for {quantity.name}, whose columns are {names}")
-    results = {result.name for result in quantity.results}
-    rivals = [row.sheet.name for row in candidates if len(row.places) > 1 and results & row.places.keys()]
-    if len(rivals) > 1 and not best.sheet.delimiter:
-        raise InputError(f"the file has several tables, {', '.join(map(repr, rivals))}; choose one with --sheet")
+    best = max(candidates, key=lambda row: (len(row.places), row.tops_numbers))
+    _check_alone(quantity, best, candidates)
     for name, places in best.places.items():
         if len(places) > 1:
             both = " and ".join(f"{best.cells[place]!r} (column {place + 1})" for place in places)
             raise InputError(f"in {best.title}, {both} could each be {name}; use --column {name}=HEADER")
     return best
+
+
+def _check_alone(quantity: Quantity, best: _Header, candidates: Sequence[_Header]) -> None:
+    """Refuses a second table, whose rows would be left out or read under the wrong header."""
+    results = {result.name for result in quantity.results}
+    rivals = [row for row in candidates if len(row.places) > 1 and results & row.places.keys()]
+    if len(tables := dict.fromkeys(row.sheet.name for row in rivals)) > 1:
+        raise InputError(f"the file has several tables, {', '.join(map(repr, tables))}; choose one with --sheet")
+    needed = {column.name for column in quantity.inputs if column.default is None} & best.places.keys()
+    for row in rivals:
+        if row.sheet is best.sheet and row.tops_numbers and needed <= row.places.keys() and row.places != best.places:
+            first, second = sorted([row.number, best.number])
+            raise InputError(f"rows {first} and {second} are headers with different columns; save each table by itself")
 
 
 def _check_columns(quantity: Quantity, header: _Header, fixed: Inputs, only: Sequence[str]) -> list[str]:

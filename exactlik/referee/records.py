@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..report.tables import Numeral
-from .catalogue import lookup
 from .claims import Claim, is_not_a_number, plain_number, written_claim
+from .files import Share
 from .layout import Layout, Record
 from .registry import Input, Inputs, Quantity, Result
 from .summary import Row, Verification
@@ -31,7 +31,7 @@ class _Column(NamedTuple):
     def read(self, column: Input | Result, text: str) -> Any:
         """An input's exact value, or a result's claim."""
         mark = "." if isinstance(text, Numeral) else self.mark
-        if self.in_percent and not text.endswith("%") and not is_not_a_number(text):
+        if self.in_percent and not isinstance(text, Share) and not text.endswith("%") and not is_not_a_number(text):
             text += "%"
         if not isinstance(column, Input):
             return written_claim(text, mark)
@@ -44,8 +44,10 @@ class _Column(NamedTuple):
         return column.read(plain_number(text, mark))
 
 
-def _judge_record(name: str, columns: Mapping[str, _Column], fixed: Inputs, rules: Rules, record: Record) -> Row:
-    quantity, read, faults = lookup(name), {}, []
+def _judge_record(
+    quantity: Quantity, columns: Mapping[str, _Column], fixed: Inputs, rules: Rules, record: Record
+) -> Row:
+    read, faults = {}, []
     for column in quantity.columns:
         if (text := record.cells.get(column.name)) is not None:
             try:
@@ -66,5 +68,5 @@ def verify_records(layout: Layout, quantity: Quantity, fixed: Inputs, rules: Rul
         name: _Column(header, layout.mark, bool(_IN_PERCENT.search(header)), bool(quantity.complemented(header)))
         for name, header in layout.headers.items()
     }
-    job = functools.partial(_judge_record, quantity.name, columns, fixed, rules)
+    job = functools.partial(_judge_record, quantity, columns, fixed, rules)
     return Verification(quantity.name, run(job, layout.records), layout.notes)

@@ -63,7 +63,7 @@ def vectors(
     chosen, style = lookup(quantity), Style(digits)
     cases = generated(chosen, count, seed, max_n, doubles(chosen, {**(fixed or {}), **settings}))
     rows = [{"case": why, **{name: _in_full(given) for name, given in inputs.items()}} for why, inputs in cases]
-    outcomes = Runner(executor, jobs, progress)(functools.partial(named_results, chosen.name, style), rows)
+    outcomes = Runner(executor, jobs, progress)(functools.partial(named_results, chosen, style), rows)
     plain = assembled(rows, outcomes)
     found = Vectors(plain.rows, plain.headers)
     found.errors = plain.errors

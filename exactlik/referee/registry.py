@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal, NamedTuple
 
@@ -119,7 +120,8 @@ class Result(NamedTuple):
     side: int = 0
 
 
-class Quantity(NamedTuple):
+@dataclass(frozen=True)
+class Quantity:
     """`compute` names a function in `computations`, then its first arguments. The inputs follow by name.
 
     It returns a Value or int for each result, or one interval.
@@ -132,7 +134,13 @@ class Quantity(NamedTuple):
     compute: tuple[str, ...]
     hard: Sequence[HardCase] = ()
 
-    @property
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to another process by name, since its columns hold lambdas."""
+        from .catalogue import lookup
+
+        return lookup, (self.name,)
+
+    @functools.cached_property
     def is_interval(self) -> bool:
         """Whether the results are a lower and an upper limit."""
         return [result.side for result in self.results] == [-1, 1]
@@ -141,15 +149,19 @@ class Quantity(NamedTuple):
     def columns(self) -> list[Input | Result]:
         return [*self.inputs, *self.results]
 
+    @functools.cached_property
+    def _by_name(self) -> dict[str, Input | Result]:
+        aliases = {alias: column for column in reversed(self.columns) for alias in column.aliases}
+        return aliases | {simplified(column.name): column for column in self.columns}
+
     def column(self, name: str) -> Input | Result | None:
         """The column that a header, parameter or attribute means. A column's own name beats an alias."""
-        columns, wanted = self.columns, simplified(str(name))
-        named = [column for column in columns if simplified(column.name) == wanted]
-        return next(iter(named + [column for column in columns if wanted in column.aliases]), None)
+        return self._by_name.get(simplified(str(name)))
 
     def complemented(self, name: str) -> Input | None:
         """The input that is one minus what this name means, as alpha is for "conf.level"."""
-        return next((column for column in self.inputs if simplified(name) in column.complements), None)
+        wanted = simplified(name)
+        return next((column for column in self.inputs if wanted in column.complements), None)
 
     def input(self, name: str) -> Input:
         if not isinstance(column := self.column(name), Input):

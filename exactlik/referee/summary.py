@@ -5,11 +5,10 @@ from __future__ import annotations
 import collections
 import html
 import statistics
-import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..report.tables import Cell, Numeral, Table, numeral_or_label, printable
+from ..report.tables import WIDTH, Cell, Numeral, Table, numeral_or_label, wrapped
 from .cells import given_cell
 from .verdicts import INACCURATE, INVALID, OK, OUT_OF_RANGE, ROUNDED, UNDECIDED, WRONG, Check
 
@@ -74,13 +73,16 @@ class Verification:
     def _pairs(self) -> Iterable[tuple[Row, Check]]:
         return ((row, check) for row in self.rows for check in row.checks)
 
+    def _worst_pairs(self, count: int | None) -> list[tuple[Row, Check]]:
+        return sorted(self._pairs(), key=_severity)[:count]
+
     def table(self) -> Table:
         """One line for each number, in the order given."""
         return Table(_line(row, check) for row, check in self._pairs())
 
     def worst(self, count: int | None = _SHOWN) -> Table:
         """The same lines, worst first."""
-        return Table(_line(*pair) for pair in sorted(self._pairs(), key=_severity)[:count])
+        return Table(_line(*pair) for pair in self._worst_pairs(count))
 
     def headline(self) -> str:
         tally = ", ".join(f"{self.counts[verdict]} {verdict}" for verdict in _ORDER if self.counts[verdict])
@@ -99,21 +101,27 @@ class Verification:
         return [*unusual, *smallest, *self.notes]
 
     def _brief(self, count: int | None) -> tuple[str, Table]:
-        lines, numbers = self.worst(count), sum(len(row.checks) for row in self.rows)
-        title = f"The worst {len(lines)} of {numbers} numbers:" if len(lines) < numbers else "Worst first:"
+        pairs, numbers = self._worst_pairs(count), sum(len(row.checks) for row in self.rows)
+        title = f"The worst {len(pairs)} of {numbers} numbers:" if len(pairs) < numbers else "Worst first:"
         has_one_column = len({check.column for _, check in self._pairs()}) == 1
         hidden = {"reason", "case", "column"} if has_one_column else {"reason", "case"}
-        rows = [
-            {name: cell if name == "true" else _short(cell) for name, cell in row.items() if name not in hidden}
-            for row in lines.rows
-        ]
-        return title, Table(rows)
+        return title, Table(
+            {
+                name: cell if name == "true" else _short(cell)
+                for name, cell in _line(*pair).items()
+                if name not in hidden
+            }
+            for pair in pairs
+        )
 
     def summary(self, count: int | None = _SHOWN) -> str:
-        """The tally, the worst `count` numbers (None for all), and why they failed."""
-        title, lines = self._brief(count)
-        remarks = [textwrap.fill(printable(remark), 80, subsequent_indent="  ") for remark in self._remarks(count)]
-        return "\n".join([self.headline(), "", title, lines.text(), "", *remarks]).rstrip()
+        """The tally, the worst `count` numbers, and why they failed. None gives every number, on a line each."""
+        title, table = self._brief(count)
+        body = table.text()
+        if count is not None and max(map(len, body.splitlines()), default=0) > WIDTH:
+            body = "\n".join(_stacked(*pair) for pair in self._worst_pairs(count))
+        remarks = [wrapped(remark) for remark in self._remarks(count)]
+        return "\n".join([self.headline(), "", title, body, "", *remarks]).rstrip()
 
     __repr__ = summary
 
@@ -144,6 +152,21 @@ def _line(row: Row, check: Check) -> dict[str, Cell]:
 
 def _call(inputs: dict[str, Any]) -> str:
     return ", ".join(f"{name}={given}" for name, given in inputs.items())
+
+
+def _stacked(row: Row, check: Check) -> str:
+    """One number on a few short lines, with the true digits under the given ones."""
+    inputs = _call({name: _short(given_cell(given)) for name, given in row.inputs.items()})
+    where = ", ".join(filter(None, [f"row {row.place}" if isinstance(row.place, int) else "", check.column]))
+    errors = [f"correct digits: {check.digits}"] * (check.digits is not None) + [f"ulps: {check.ulps}"] * bool(
+        check.ulps
+    )
+    lines = [
+        f"{check.verdict:5} {where}{' at ' * bool(inputs)}{inputs}",
+        f"      given {_short(check.given)!s:{_LONGEST}} {', '.join(errors)}",
+        *([] if check.true is None else [f"      true  {check.true}"]),
+    ]
+    return "\n".join(wrapped(line, 8) for line in lines)
 
 
 def _sentence(row: Row, check: Check) -> str:

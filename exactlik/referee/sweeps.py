@@ -26,15 +26,10 @@ class Sweep(Table):
     skipped = 0  # grid points with impossible counts, such as x > n
 
 
-def read_inputs(quantity: Quantity, given: Inputs) -> Inputs:
-    return {column.name: column.read(given.get(column.name, column.default)) for column in quantity.inputs}
-
-
-def named_results(name: str, style: Style, given: Inputs) -> Outcome:
-    """One row's results. The quantity goes by name, so that this can be sent to another process."""
-    quantity = lookup(name)
+def named_results(quantity: Quantity, style: Style, given: Inputs) -> Outcome:
     try:
-        return style.cells(quantity.answers(read_inputs(quantity, given)))
+        inputs = {column.name: column.read(given.get(column.name, column.default)) for column in quantity.inputs}
+        return style.cells(quantity.answers(inputs))
     except ExactlikError as error:
         return {result.name: absent(error) for result in quantity.results}, error
 
@@ -127,7 +122,7 @@ def table(
     else:
         quantity = lookup(what)
         rows, skipped = _named_points(quantity, {**(grid or {}), **axes})
-        job = functools.partial(named_results, quantity.name, rounding)
+        job = functools.partial(named_results, quantity, rounding)
     outcomes = Runner(executor, jobs, progress)(job, rows)
     found = assembled([{name: given_cell(given) for name, given in row.items()} for row in rows], outcomes)
     found.skipped = skipped

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from flint import arb
 
 from ..errors import ExactlikError, InputError, Undecided
-from ..numbers import ZERO, Exact, Value, as_probability, as_value, working
+from ..numbers import Exact, Value, as_probability, as_value, working
 from ..numbers.balls import is_infinite, magnitude
 from ..numbers.precision import MAX_DIGITS, bits_for
 from ..numbers.proving import GUARD_BITS, decide
@@ -21,6 +22,8 @@ from .registry import Inputs, Quantity
 OK, WRONG, UNDECIDED, INVALID = "ok", "wrong", "undecided", "invalid"
 ROUNDED, INACCURATE = "correctly rounded", "neither correctly rounded nor within rtol"
 OUT_OF_RANGE = "beyond the range of doubles"
+_BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_UPWARDS = Style(2, outward=True)
 _LEAST_EXPONENT = -1074  # of a double
 
 
@@ -58,26 +61,29 @@ def _enclosure(truth: Value, bits: int) -> arb:
     return decide(truth, narrow, bits + GUARD_BITS, "the true value")
 
 
-def _between(low: Value, truth: Value, high: Value) -> bool:
-    """Proved from the enclosure in hand where that can be done, and else by exact comparison."""
-    bottom, ball, top = low.ball(), truth.ball(), high.ball()
-    if ball < bottom or ball > top:
+def _within(truth: Value, said: Value, below: Value, above: Value) -> bool:
+    """Whether said - below <= truth <= said + above: from the enclosure in hand, or else by exact comparison."""
+    gap, bottom, top = truth.ball() - said.ball(), -below.ball(), above.ball()
+    if gap < bottom or gap > top:
         return False
-    return bottom < ball < top or low <= truth <= high
+    return bottom < gap < top or said - below <= truth <= said + above
 
 
 def _why_it_passes(claim: Claim, said: Value, truth: Value, rules: Rules, side: int) -> str | None:
-    sign = said.sign()
+    order = 1 if said.sign() > 0 else -1  # the inner side of a positive number is below it
     if claim.inner is not None and claim.outer is not None and (claim.is_double or rules.rounding != "none"):
-        below, above = (claim.inner, claim.outer) if sign > 0 else (claim.outer, claim.inner)
-        if _between(said - below, truth, said + above):
+        below, above = (claim.inner, claim.outer)[::order]
+        if _within(truth, said, below, above):
             return ROUNDED
         if claim.is_rounded and rules.rounding == "outward" and side:
-            far = said - 2 * below if side > 0 else said + 2 * above
-            if _between(*((far, truth, said) if side > 0 else (said, truth, far))) and truth != far:
+            is_next = said - 2 * below < truth <= said if side > 0 else said <= truth < said + 2 * above
+            if is_next:
                 return "rounded outwards"
-    slack = rules.rtol if sign > 0 else -rules.rtol
-    return "within rtol" if _between(said / (1 + slack), truth, said / (1 - slack)) else None
+    error, allowed = abs(said.ball() - truth.ball()), rules.rtol.ball() * abs(truth.ball())
+    if error > allowed:
+        return None
+    slack = order * rules.rtol
+    return "within rtol" if error < allowed or said / (1 + slack) <= truth <= said / (1 - slack) else None
 
 
 def _ulps(error: arb, ball: arb) -> str:
@@ -87,7 +93,7 @@ def _ulps(error: arb, ball: arb) -> str:
     if ulps < 0.01:
         return "0.01"
     mantissa, exponent = ulps.man_exp()
-    return Style(2, outward=True).number(Exact(mantissa) * Exact(2) ** int(exponent), "high")
+    return _UPWARDS.number(Exact(mantissa) * Exact(2) ** int(exponent), "high")
 
 
 def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> Check:
@@ -98,7 +104,7 @@ def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> C
         if (said := claim.value) is None:
             return check._replace(reason="not a number" if claim.text else "missing")
         if claim.bound:
-            if (truth - said).sign() != -claim.bound:
+            if _BOUNDS[claim.bound](truth, said):
                 return check._replace(verdict=OK, reason="the bound holds", digits=None, log_error=-math.inf)
             return check._replace(reason="the bound does not hold")
         if is_infinite(ball) or said.is_infinite():
@@ -118,10 +124,10 @@ def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> C
             ulps=_ulps(error, ball) if claim.is_double else None,
             log_error=log_error,
         )
-        reason, is_zero = _why_it_passes(claim, said, truth, rules, side), said == ZERO
+        reason, is_zero = _why_it_passes(claim, said, truth, rules, side), said.sign() == 0
     if reason is None:
         tiny = is_zero and not claim.is_rounded
-        return check._replace(reason="underflow: it is not 0" if tiny else INACCURATE)
+        return check._replace(reason="underflow" if tiny else INACCURATE)
     if is_zero and claim.is_double:
         return check._replace(verdict=OK, reason=OUT_OF_RANGE, digits=None, log_error=-math.inf)
     all_correct = reason == ROUNDED and claim.is_rounded

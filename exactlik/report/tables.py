@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import csv
+import functools
 import html
 import io
 import json
 import os
 import re
+import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +22,7 @@ from ..errors import InputError
 from .table_files import write_whole
 
 FORMATS = ("text", "json", "csv", "markdown", "latex")
+WIDTH = 80
 _BY_SUFFIX = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 _ROWS_DISPLAYED = 60
 _NUMERAL = re.compile(r"[-+]?(inf|\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)", re.ASCII)
@@ -55,6 +59,14 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
 
 
+def wrapped(text: str, indent: int = 2) -> str:
+    """A paragraph for a terminal. A long number is never split."""
+    margin = " " * indent
+    return textwrap.fill(
+        printable(text), WIDTH, subsequent_indent=margin, break_on_hyphens=False, break_long_words=False
+    )
+
+
 def format_of(path: str | os.PathLike[str]) -> str | None:
     """The format that a file's name implies."""
     return _BY_SUFFIX.get(Path(path).suffix.lower())
@@ -86,50 +98,64 @@ class Table:
             raise KeyError(header)
         return [row.get(header) for row in self.rows]
 
-    def _cells(self, label: Callable[[str], str], number: Callable[[str], str] = str) -> Iterable[list[str]]:
+    def _cells(self, label: Callable[[str], str], number: Callable[[str], str] = str) -> Iterator[list[str]]:
+        """The headers, then each row, with labels escaped."""
+        escaped = functools.lru_cache(1024)(lambda text: label(printable(text)))
+
         def written(cell: Cell) -> str:
-            return "" if cell is None else number(str(cell)) if _is_number(cell) else label(str(cell))
+            return "" if cell is None else number(str(cell)) if _is_number(cell) else escaped(str(cell))
 
-        return ([written(row.get(name)) for name in self.headers] for row in self.rows)
+        yield list(map(escaped, self.headers))
+        yield from ([written(row.get(name)) for name in self.headers] for row in self.rows)
 
-    def _tabulated(
-        self, style: str, label: Callable[[str], str], number: Callable[[str], str] = str, **options: Any
-    ) -> str:
-        from tabulate import tabulate
+    def _numeric(self) -> list[bool]:
+        return [any(map(_is_number, self[name])) for name in self.headers]
 
-        sides = ["right" if any(map(_is_number, self[name])) else "left" for name in self.headers]
-        return tabulate(
-            self._cells(lambda text: label(printable(text)), number),
-            [label(printable(name)) for name in self.headers],
-            style,
-            disable_numparse=True,
-            colalign=sides if self.rows else None,
-            **options,
-        )
+    def _aligned(self, label: Callable[[str], str], number: Callable[[str], str] = str) -> Iterator[list[str]]:
+        """The same cells padded into columns. Two passes, since tabulate would hold several copies of them all."""
+        widths, numeric = [_width(header) + 2 for header in next(self._cells(label))], self._numeric()
+        for cells in self._cells(label, number):
+            widths = list(map(max, widths, map(_width, cells)))
+        for cells in self._cells(label, number):
+            gaps = (" " * (width - _width(cell)) for cell, width in zip(cells, widths))
+            yield [gap + cell if right else cell + gap for cell, gap, right in zip(cells, gaps, numeric)]
 
     def text(self) -> str:
-        return self._tabulated("simple", str)
+        head = next(rows := self._aligned(str))
+        rule = ["-" * _width(header) for header in head]
+        return "\n".join("  ".join(cells).rstrip() for cells in chain([head, rule], rows))
 
     def markdown(self) -> str:
         from ..numbers.formatting import escape_markdown
 
-        return self._tabulated("pipe", escape_markdown)
+        head = next(rows := self._aligned(escape_markdown))
+        dashes = ["-" * (_width(header) + 1) for header in head]
+        rule = "|".join(f"{each}:" if right else f":{each}" for each, right in zip(dashes, self._numeric()))
+        return "\n".join([f"| {' | '.join(head)} |", f"|{rule}|", *(f"| {' | '.join(cells)} |" for cells in rows)])
 
     def html(self) -> str:
-        return str(self._tabulated("unsafehtml", html.escape))
+        sides = ["right" if right else "left" for right in self._numeric()]
+
+        def line(tag: str, cells: list[str]) -> str:
+            tagged = (f'<{tag} style="text-align: {side};">{cell}</{tag}>' for cell, side in zip(cells, sides))
+            return f"<tr>{''.join(tagged)}</tr>\n"
+
+        head = line("th", next(rows := self._cells(html.escape)))
+        return (
+            f"<table>\n<thead>\n{head}</thead>\n<tbody>\n{''.join(line('td', row) for row in rows)}</tbody>\n</table>"
+        )
 
     def latex(self) -> str:
         """A tabular that needs the booktabs package."""
-        # tabulate's own booktabs style would escape the mathematics in the cells.
-        begin, _, head, _, *body, _, end = self._tabulated("latex_raw", _latex_label, _latex_number).split("\n")
-        return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end])
+        lines = (rf" {' & '.join(cells)} \\" for cells in self._aligned(_latex_label, _latex_number))
+        sides = "".join("r" if right else "l" for right in self._numeric())
+        top = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", next(lines), r"\midrule"]
+        return "\n".join([*top, *lines, r"\bottomrule", r"\end{tabular}"])
 
     def csv(self) -> str:
         """A label that a spreadsheet would take for a formula gets a leading apostrophe."""
         buffer = io.StringIO()
-        writer = csv.writer(buffer, lineterminator="\n")
-        writer.writerow(map(_spreadsheet_label, self.headers))
-        writer.writerows(self._cells(_spreadsheet_label))
+        csv.writer(buffer, lineterminator="\n").writerows(self._cells(_spreadsheet_label))
         return buffer.getvalue().removesuffix("\n")
 
     def json(self) -> str:
@@ -178,6 +204,13 @@ def _is_number(cell: Cell) -> bool:
     return isinstance(cell, Numeral) or type(cell) is int
 
 
+def _width(text: str) -> int:
+    """The columns of a terminal that the text fills."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
+
+
 def _python_object(cell: Cell) -> Any:
     if isinstance(cell, Numeral):
         top, _, bottom = cell.partition("/")  # through Decimal, which has no limit on digits
@@ -187,7 +220,7 @@ def _python_object(cell: Cell) -> Any:
 
 def _spreadsheet_label(text: str) -> str:
     # Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
-    return re.sub(r'(^|;)(?=[\s"]*[-=+@])', r"\1'", printable(text))
+    return re.sub(r'(^|;)(?=[\s"]*[-=+@])', r"\1'", text)
 
 
 def _latex_label(text: str) -> str:

@@ -6,6 +6,7 @@ import json
 import shlex
 import subprocess
 import sys
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -120,7 +121,36 @@ def test_verify_leads_with_the_worst_row(run, tmp_path):
     (tmp_path / "r.csv").write_text(SOUND + "0,10,0.05,0,0.3086\n999,10089,0.05,0.09326,0.2508\n")
     status, out, _ = run("verify clopper-pearson r.csv")
     assert status == 1 and out.startswith("clopper-pearson: 4 rows, 2 wrong, 2 ok")
-    assert [line.split()[0] for line in out.splitlines() if line.endswith("wrong")] == ["5", "4"]
+    assert [line.split()[2] for line in out.splitlines() if line.startswith("wrong")] == ["5,", "4,"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        MARBLES,
+        "list",
+        "list binomial-contamination",
+        "verify clopper-pearson sound.csv",
+        "table sample-size-bernoulli p1=0.5 p2=0.5,0.7",
+    ],
+)
+def test_text_fits_a_terminal(run, command):
+    assert 0 < max(map(len, run(command).out.splitlines())) <= 80
+
+
+def test_an_undecided_sample_size_does_not_lose_the_other_rows(run):
+    status, out, _ = run('plan "Bernoulli(0.5)" "Bernoulli(0.6)" -n 10 --weak 0.05 --seconds 1e-9 --format json')
+    assert (
+        status == 3 and [list(row) for row in json.loads(out)] == [["n", "under", "weak", "misleading", "strong"]] * 2
+    )
+
+
+def test_a_killed_worker_is_not_a_wrong_number(run, monkeypatch):
+    def killed(*arguments):
+        raise BrokenProcessPool
+
+    monkeypatch.setattr(ProcessPoolExecutor, "submit", killed)
+    assert run("verify clopper-pearson sound.csv -j 2").status == 3
 
 
 def test_a_bad_row_gives_status_2(run, tmp_path):

@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 import openpyxl
+import pandas
 import pytest
 
 import exactlik as el
@@ -77,6 +78,11 @@ SAVED = {
     "json split": json.dumps({"columns": HEADER, "index": [0, 1, 2], "data": ROWS}),
     "json wrapped": json.dumps({"program": "mine", "results": RECORDS}),
     "json pairs": json.dumps([{**dict(zip(HEADER, row[:3])), "conf.int": row[3:]} for row in ROWS]),
+    "json of R, by name": json.dumps(
+        {f"row {row[0]}": {"x": [row[0]], "n": [row[1]], "alpha": [row[2]], "conf.int": row[3:]} for row in ROWS}
+    ),
+    "json of Julia": json.dumps({"columns": list(COLUMNS.values()), "colindex": {"lookup": {}, "names": HEADER}}),
+    "title that names the columns": "Limits low and high for x of n at alpha\n" + CLEAN.replace(",", " "),
     "json of R": json.dumps([{name: [cell] for name, cell in record.items()} for record in RECORDS]),
 }
 
@@ -101,6 +107,9 @@ def test_the_same_verdicts(verify, form):
         (CLEAN.replace("0.6412", '"0.6412'), "row 2: a quotation mark"),
         ('[{"x": 1,]', "line 1, column 10"),
         ('[{"x": 1, "x": 2}]', "twice"),
+        (CLEAN + "n,x,alpha,low,high\n6,1,0.05,0.1,0.2", "rows 1 and 5 are headers"),
+        (CLEAN + LINES[0] + ",alternative\n0,1,0.05,0,0.95,less", "rows 1 and 5 are headers"),
+        (b"\x1f\x8b\x08", "compressed"),
         ("[" * 100_000, "nested"),
         (b"PK\x03\x04 not really", "xlsx"),
         (b"\xd0\xcf\x11\xe0", "old or encrypted"),
@@ -137,6 +146,11 @@ def test_an_ambiguous_mark_is_never_guessed(verify):
     options = {"quantity": "binomial-test", "p": "0.5"}
     assert "--decimal" in verify(content, **options).problems()[0]
     assert [verify(content, decimal=mark, **options).rows[0].inputs["n"] for mark in ".,"] == [1000, 1]
+
+
+@pytest.mark.parametrize("text", ["1,049e6", "1,049E+06", "1.049D6", "1.049 x 10^6", "1.048.576,0"])
+def test_three_decimals_before_an_exponent_are_not_thousands(verify, text):
+    assert verify(f"x;n;p1;p2;ratio\n20;20;1/2;1/4;{text}", quantity="binomial-ratio")  # 2**20
 
 
 def test_short_utf8_is_not_taken_for_a_code_page(verify):
@@ -190,6 +204,21 @@ def test_xlsx_counts_the_zeros_that_a_format_shows(tmp_path):
     book["limits"]["E2"].number_format = "0.000"
     book.save(path)
     assert not el.verify(path, "clopper-pearson")
+
+
+@pytest.mark.parametrize(("format", "scale"), [("0.00%", 1), ("General", 100), ('0.00"%"', 100)])
+def test_xlsx_under_a_header_in_percent(tmp_path, format, scale):
+    book = openpyxl.Workbook()
+    book.active.append(["x", "n", "alpha", "Lower (%)", "Upper (%)"])
+    book.active.append([0, 10, 0.05, 0, 30.85 if scale == 100 else 0.3085])
+    book.active["E2"].number_format = format
+    book.save(tmp_path / "a.xlsx")
+    assert el.verify(tmp_path / "a.xlsx", "clopper-pearson")
+
+
+def test_xlsx_with_an_index_that_pandas_has_merged(tmp_path):
+    pandas.DataFrame(RECORDS).set_index(["alpha", "n"]).to_excel(tmp_path / "a.xlsx")
+    assert verdicts(el.verify(tmp_path / "a.xlsx", "clopper-pearson")) == VERDICTS
 
 
 def test_damaged_files_give_verdicts_or_an_input_error(verify, tmp_path):

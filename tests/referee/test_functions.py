@@ -38,7 +38,8 @@ def test_statsmodels_is_caught_at_999_of_10089_and_passes_elsewhere(tmp_path):
     assert [row.verdict for row in el.verify(path, "clopper-pearson").rows] == ["wrong", "ok", "ok", "ok", "ok"]
     found = el.verify(partial(proportion_confint, method="beta"), "clopper-pearson", max_n=10**6)
     assert {(row.inputs["x"], row.inputs["n"]) for row in found.failures} == {(999, 10089), (9090, 10089)}
-    assert found.summary().splitlines()[5].split()[:2] == ["999", "10089"]
+    assert found.summary().splitlines()[3].startswith("wrong high at x=999, n=10089")
+    assert max(map(len, found.summary().splitlines())) <= 80
 
 
 def test_the_truth_is_taken_at_the_doubles_received():
@@ -66,6 +67,33 @@ def test_an_exception_fails_only_its_own_input():
     found = verify_tail(lambda x, n, p: lower_tail(x, n, p) * x / x)
     assert all((row.verdict == "wrong") == (row.inputs["x"] == 0) for row in found.rows)
     assert "ZeroDivisionError" in found.summary()
+
+
+class OwnError(Exception):
+    pass
+
+
+@pytest.mark.parametrize("kind", [OwnError, NameError, AttributeError, StopIteration, SystemExit])
+def test_any_exception_is_a_finding(kind):
+    def fails_at_zero(x, n, p):
+        if x == 0:
+            raise kind
+        return lower_tail(x, n, p)
+
+    found = verify_tail(fails_at_zero, cases=[(1, 3, 0.5), (0, 3, 0.5), (2, 3, 0.5)])
+    assert [row.verdict for row in found.rows] == ["ok", "wrong", "ok"]
+    assert f"it raised {kind.__name__}" in found.summary()
+
+
+def test_a_function_is_verified_in_other_processes():
+    assert verify_tail(stats.binom.cdf, jobs=2).table().rows == verify_tail(stats.binom.cdf).table().rows
+
+
+def test_a_function_that_always_refuses_its_own_default_fails():
+    def unfinished(x, n, p, alternative="two-sided"):
+        return {"less": lower_tail(x, n, p)}[alternative]
+
+    assert not el.verify(unfinished, "binomial-test", max_n=20, count=5)
 
 
 def test_the_hard_inputs_are_there_and_the_seed_fixes_the_rest():

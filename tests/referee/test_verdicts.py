@@ -32,7 +32,9 @@ def judged(tmp_path):
         *[(EIGHTH, text) for text in ("0.12", "0.13", "0.125", "0.12500000000000000000")],  # a tie goes either way
         *[(TINY, text) for text in ("8.7e-603", "0.000", "<2.2e-16", "9e-603")],
         *[(ZERO, text) for text in ("0", "0.0", "-0.0", "0e0", "0.000")],
-        *[(NEAR_A_THOUSANDTH, text) for text in ("0.0010", "1e-3", "9.6e-4")],
+        *[(NEAR_A_THOUSANDTH, text) for text in ("0.0010", "1e-3", "9.6e-4", "9.6f-4", "3//3125")],
+        *[(EIGHTH, text) for text in ("<=0.125", "\N{GREATER-THAN OR EQUAL TO} 0.125")],
+        ("0,1,0.99994", "1e-04"),  # R's round(0.00006, 4)
     ],
 )
 def test_passes(judged, inputs, text):
@@ -49,6 +51,9 @@ def test_passes(judged, inputs, text):
         (THIRD, "", "missing"),
         (THIRD, "Inf", "overflow"),
         (THIRD, "<0.3", "bound does not hold"),
+        *[(EIGHTH, text, "bound does not hold") for text in ("<0.125", ">0.125")],
+        ("0,1000,0.5", "1e-300", "neither"),  # 9.3e-302
+        ("0,997,0.5", "1e-300", "neither"),  # 7.5e-301
         (ZERO, "1e-300", "neither"),
         (NEAR_A_THOUSANDTH, "1.0e-3", "neither"),  # two figures would be 9.6e-4
     ],

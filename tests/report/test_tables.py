@@ -6,6 +6,7 @@ import io
 import json
 import shutil
 import subprocess
+import tracemalloc
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -80,6 +81,23 @@ def test_labels_cannot_become_markup(label):
     assert "<script" not in table.markdown() + table.html()
     assert r"\input" not in table.latex()
     assert all(line.isprintable() for format in FORMATS for line in table.render(format).split("\n"))
+
+
+def test_wide_characters_keep_the_columns_straight():
+    assert Table([{"a": "\u65e5\u672c", "n": 1}, {"a": "e\u0301", "n": 2}]).text().splitlines()[2:] == [
+        "\u65e5\u672c    1",
+        "e\u0301       2",
+    ]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "latex"])
+def test_aligning_takes_little_more_memory_than_the_result(format):
+    table = Table(dict.fromkeys("abcdef", n) for n in range(2000))
+    NUMBERS.render(format)  # loads what it imports
+    tracemalloc.start()
+    size, (_, peak) = len(table.render(format)), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5 * size
 
 
 def test_html_shows_the_label_itself():
