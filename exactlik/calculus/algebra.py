@@ -99,7 +99,9 @@ def unsupported(function: object) -> Undecided:
     return Undecided(f"the function {getattr(function, '__name__', function)} is not supported here")
 
 
-def substitute(node: Node, replacements: Mapping[Symbol, Node]) -> Node:
+def substitute(node: Node, replacements: Mapping[Symbol, Node], keep_holes: bool = False) -> Node:
+    """Where 0/0 cancels, the hole is kept on request, and always if a condition could single that point out."""
+    keep_holes = keep_holes or node.has_branches
     done: dict[int, Node] = {}
 
     def change(part: Node) -> Node:
@@ -109,8 +111,7 @@ def substitute(node: Node, replacements: Mapping[Symbol, Node]) -> Node:
             return part
         if id(part) not in done:
             found = rebuild(part, change)
-            # A condition can single out a point where 0/0 has cancelled, so there the hole must be kept.
-            done[id(part)] = _with_holes(found, part, change) if node.has_branches and type(part) is Product else found
+            done[id(part)] = _with_holes(found, part, change) if keep_holes and type(part) is Product else found
         return done[id(part)]
 
     return change(node)
@@ -128,9 +129,9 @@ def _with_holes(found: Node, source: Product, change: Callable[[Node], Node]) ->
     return found
 
 
-def fix(node: Node, point: Point) -> Node:
+def fix(node: Node, point: Point, keep_holes: bool = False) -> Node:
     """The node with some variables held at a point."""
-    return substitute(node, {symbol: Const(value) for symbol, value in point.items()})
+    return substitute(node, {symbol: Const(value) for symbol, value in point.items()}, keep_holes)
 
 
 def evaluate(node: Node, point: Point) -> Value:

@@ -54,7 +54,7 @@ def confined(f: Node, ranges: Ranges, level: Value | None = None) -> Ranges:
             raise Undecided("the function keeps rising towards infinity; bound the parameter space")
         return box or ranges
     if len(ranges) == 2 and unbounded and found:
-        level = level or _some_value(f, ranges) / 2
+        level = _some_value(f, ranges) / 2 if level is None else level
         for ridge in found:
             (x,) = ranges.keys() - {ridge.y}
             ranges = ranges | {x: _where_high(ridge.height, x, ranges[x], level)}

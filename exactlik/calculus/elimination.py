@@ -14,6 +14,7 @@ from .inner import Antiderivative
 from .kernels import kernel
 from .nodes import NOUGHT, UNIT, Branch, Const, Node, branch, call, is_zero, multiply, walk
 from .polynomials import as_ratio, to_node
+from .signs import signs_taken
 
 _UNSUPPORTED = (
     "a condition that links three or more parameters is supported only where the function factors, "
@@ -32,7 +33,8 @@ def _lone_comparisons(f: Node, ranges: Ranges) -> Iterator[tuple[Symbol, Node, N
         if ratio is None or own.has_branches or len(ratio[0]) != 2 or ratio[1] != [UNIT]:
             continue
         offset, slope = ratio[0]
-        if type(slope) is Const:
+        if type(slope) is Const and len(signs := signs_taken(own, {y: ranges[y]})) == 1:
+            own, rest = (-own, -rest) if signs == {-1} else (own, rest)
             sides = tuple(_decided(rest, test, side * slope.value.sign()) for side in (-1, 0, 1))
             if not any(y in side.variables for side in sides):
                 yield y, own, -offset / slope, sides

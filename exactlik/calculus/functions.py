@@ -122,6 +122,8 @@ class Polygamma(Function):
         def at(point: arb) -> arb:
             return acb(point).polygamma(self.order).real
 
+        if x.low < 0:
+            return EVERYTHING
         if self.order % 2:
             return x.falling(at, (_ZERO, INFINITE), (INFINITE, _ZERO))
         return x.rising(at, (_ZERO, -INFINITE), (INFINITE, _ZERO if self.order else INFINITE))
@@ -147,7 +149,7 @@ def _erfc_span(x: Span) -> Span:
 
 def _loggamma_span(x: Span) -> Span:
     """log gamma is convex, with its least value, about -0.1215, between 1.46 and 1.47."""
-    if x.high <= 0:
+    if x.low < 0 or x.high <= 0:
         return EVERYTHING
     ends = [Span(end.lgamma() if 0 < end < INFINITE else INFINITE) for end in (x.low, x.high)]
     hull = ends[0] | ends[1]
@@ -218,7 +220,7 @@ FUNCTIONS: dict[str, Function] = {
         _OnPositives(
             "gamma",
             lambda x: call("gamma", x) * call(Polygamma(0), x),
-            lambda x: _loggamma_span(x).exp(),
+            lambda x: EVERYTHING if x.low < 0 else _loggamma_span(x).exp(),
             lambda z: _loggamma_box(z).exp(),
             lambda x: x.lgamma().exp(),
         ),

@@ -79,7 +79,7 @@ def _over_cell(cell: Cell, x: Symbol, y: Symbol, weight: Node) -> Value:
     if (separate := separated(cell.f, {x: across, y: span})) is not None:
         scale, outer, inner = separate
         nested = _nested(outer, inner, cell, x, y, span)
-        return scale * WithClosedForm(nested, functools.partial(_nested_exactly, outer, inner, cell))
+        return scale * WithClosedForm(nested, functools.partial(_nested_exactly, nested, outer, inner, cell))
     u = Var(_U)
     if type(floor) is Const and floor.value.is_infinite():
         position, stretch, length = roof - u, UNIT, INFINITY
@@ -112,12 +112,14 @@ def _nested(outer: Node, inner: Node, cell: Cell, x: Symbol, y: Symbol, span: Pi
     return from_end(cell.floor, upper=True) - above if use_top else from_end(cell.roof, upper=False) - below
 
 
-def _nested_exactly(outer: Node, inner: Node, cell: Cell) -> Value | None:
+def _nested_exactly(enclosed: Value, outer: Node, inner: Node, cell: Cell) -> Value | None:
     """Where the inner function is a polynomial and all else is rational."""
     nodes = outer, inner, cell.floor, cell.roof
     ratios = [ratio for node in nodes if (ratio := as_ratio(node, MAX_POLYNOMIAL_DEGREE // 10)) is not None]
     if len(ratios) < len(nodes) or ratios[1][1].degree() > 0:
         return None
+    if not enclosed.free_symbols and enclosed.is_infinite():
+        return INFINITY
     (top, bottom), (polynomial, unit), floor, roof = ratios
     area = (polynomial / unit[0]).integral()
     if area.degree() * max(side.degree() for side in (*floor, *roof)) > MAX_POLYNOMIAL_DEGREE // 5:

@@ -12,14 +12,14 @@ from sympy import Symbol
 from ..errors import Undecided
 from ..numbers import INFINITY, MINUS_INFINITY, Label, Piece, Region, Value, compare, log, spend, working
 from ..numbers.comparison import distinct_sorted
-from .algebra import as_fraction, derivative, evaluate, fix, in_powers_of, substitute
+from .algebra import as_fraction, derivative, evaluate, fix, in_powers_of, is_defined, substitute
 from .boxes import Ranges, box_of, point_between
 from .cells import without_logs
 from .climbing import box_precision, halves
 from .confinement import confined
 from .integral import lone_variable
 from .landscape import landscape
-from .lines import joined, line, slices, zeros
+from .lines import joined, line, singular_points, slices, zeros
 from .nodes import (
     NOUGHT,
     UNIT,
@@ -41,7 +41,7 @@ from .programs import At, program
 from .ridges import ridges
 from .signs import positive_parts
 from .spans import Span
-from .supremum import summit
+from .supremum import attained, summit
 from .systems import System
 
 TOUCHING = Label("v", "v", "the value where L equals the level and the gradients of L and {0} are parallel")
@@ -59,13 +59,16 @@ def image(g: Node, x: Symbol, pieces: list[Piece]) -> Region:
     """The values of a function of one variable on some pieces."""
     if g == Var(x):
         return Region(pieces)
-    g, parts = factored(g, x), []
+    lowest_terms, parts = factored(g, x), []
     for piece in pieces:
-        if piece.is_point:
-            with suppress(Undefined):
-                parts.append(Piece(value := evaluate(g, {x: piece.low}), value))
-        else:
-            parts += line(g, x, piece.low, piece.high).image(piece).pieces
+        suspects = [end for end in piece[:2] if piece.holds(end)]
+        suspects += [] if piece.is_point or g.has_branches else singular_points(g, x, piece.low, piece.high)
+        holes = Region.union(Piece(at, at) for at in suspects if not is_defined(g, {x: at}))
+        for kept in (Region([piece]) - holes).pieces:
+            if kept.is_point:
+                parts.append(Piece(value := evaluate(g, {x: kept.low}), value))
+            else:
+                parts += line(lowest_terms, x, kept.low, kept.high).image(kept).pieces
     return Region.union(parts)
 
 
@@ -73,7 +76,7 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
     """The values of g on the set where f is above the level."""
     held = {x: piece.low for x, piece in ranges.items() if piece.is_point}
     try:
-        f, g = fix(f, held), fix(g, held)
+        f, g = fix(f, held), fix(g, held, keep_holes=True)
     except Undefined:
         return Region()
     ranges = {x: piece for x, piece in ranges.items() if x not in held}
@@ -82,7 +85,10 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
     linked = {x: piece for x, piece in ranges.items() if x in near.variables | g.variables}
     # The factors that g does not touch stand at their best.
     far = product([Const(scale), *[part for part in parts if not part.variables & g.variables]])
-    top = summit(far, {x: piece for x, piece in ranges.items() if x not in linked}).value
+    best = summit(far, {x: piece for x, piece in ranges.items() if x not in linked})
+    top = best.value
+    if far.variables and not strict:
+        strict = not any(attained(best, far, lambda x, value: ranges[x].holds(value)))
     if type(g) is Const:
         return Region([Piece(g.value, g.value)] if compare(top, level) >= strict else [])
     if top.sign() == 0:
@@ -172,22 +178,39 @@ class _Profile:
         return Region.union([*joined(pieces), *faces])
 
     def reaches(self, value: Value) -> bool:
-        if type(self.g) is Var:
-            if not self.ranges[self.y].holds(value):
-                return False
-            top = summit(self.f, self.ranges | {self.y: Piece(value, value)})
+        f, ranges = self.f, self.ranges
+        if type(self.g) is not Var:
+            f = f * branch(self.g - value, NOUGHT, UNIT, NOUGHT)
+        elif ranges[self.y].holds(value):
+            ranges = ranges | {self.y: Piece(value, value)}
         else:
-            top = summit(self.f * branch(self.g - value, NOUGHT, UNIT, NOUGHT), self.ranges)
-        return compare(top.value, self.level) >= self.strict
+            return False
+        top = summit(f, ranges)
+        if (order := compare(top.value, self.level)) or self.strict:
+            return order > 0
+        return any(attained(top, f, lambda x, at: ranges[x].holds(at)))
 
     def faces(self) -> Iterator[Region]:
         """The images of the faces. That of an open face counts only inside, where points near it reach it too."""
         for x, piece in self.ranges.items():
             for end, is_open in zip(piece[:2], piece[2:]):
                 if not end.is_infinite():
+                    self.check_pole(x, end)
                     face = profile_set(self.f, self.ranges | {x: Piece(end, end)}, self.level, self.strict, self.g)
                     opened = [Piece(each.low, each.high, True, True) for each in face.pieces if not each.is_point]
                     yield Region(opened) if is_open else face
+
+    def check_pole(self, x: Symbol, end: Value) -> None:
+        """Where g has no value on a face, any finite limits there would be critical values that are missed."""
+        face = {x: end}
+        if is_defined(self.g, face):
+            return
+        top, bottom = as_fraction(self.g)
+        with suppress(Undefined):
+            if is_zero(fix(bottom, face)) and not is_zero(fix(top, face)):
+                return
+        if not is_defined(self.f, face) or summit(self.f, self.ranges | {x: Piece(end, end)}).value >= self.level:
+            raise Undecided(f"`of` has no value where {x} = {end}")
 
     def degenerate(self) -> Iterator[Value]:
         """The ends of g's range, and its values where it does not depend on y."""

@@ -211,6 +211,8 @@ class _Integration:
             centres, radii = _centres_and_radii(box)
             volume = math.prod(2 * radius for radius in radii)
             central = self.f.values.run(BALLS, *centres)[0]
+            if central < 0:  # the bounds on tails would be unsound
+                raise Undecided("the function is negative somewhere")
             if central.is_finite():
                 allowed = max(allowed, (central * volume * arb((1, -self.goal - 2))).abs_lower())
             plans = [self.plan(centres, radii, axis, allowed / volume) for axis in range(len(box))]

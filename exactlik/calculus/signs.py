@@ -10,8 +10,9 @@ from contextlib import suppress
 from sympy import Symbol
 
 from ..errors import InputError, Undecided
-from ..numbers import ONE, Piece, Region, Value, spend, working
+from ..numbers import ONE, ZERO, Piece, Region, Value, spend, working
 from ..numbers.arithmetic import whole_number
+from ..numbers.comparison import order_if_known
 from ..numbers.formatting import decimal
 from ..numbers.precision import at_most
 from .algebra import evaluate, fix, independent_parts, is_indicator
@@ -71,28 +72,31 @@ def _written(point: Point) -> str:
 def positive_parts(f: Node, ranges: Ranges) -> tuple[Value, list[Node]]:
     """The independent factors of a function that is not negative, with none of them negative."""
     scale, parts = independent_parts(f)
-    order = sorted(range(len(parts)), key=lambda index: (parts[index].has_branches, len(parts[index].variables)))
+    order = sorted(range(len(parts)), key=lambda index: (len(parts[index].variables), parts[index].has_branches))
     for index in order:
         # All the signs multiply to 1, so the hardest factor takes whichever is left.
-        last = index == order[-1] and not f.has_symbols
-        if (scale.sign() if last else _one_sign(parts[index], ranges)) < 0:
+        left = order_if_known(scale, ZERO) if index == order[-1] else None
+        if (_one_sign(parts[index], ranges) if left is None else left) < 0:
             scale, parts[index] = -scale, multiply([(parts[index], ONE)], -ONE)
     return scale, parts
 
 
 def _one_sign(f: Node, ranges: Ranges) -> int:
     """The sign of a function that never takes both."""
-    if f.has_symbols:
-        return 1
     own = {x: piece for x, piece in ranges.items() if x in f.variables}
     if (sign := next((sign for _, sign in _samples(f, own) if sign), None)) is not None:
         return sign
     size, powers = factors(f)
     plain = multiply([pair for pair in powers.items() if not is_indicator(pair[0])], size)
-    signs = {sign for _, sign in _samples(plain, own)} - {0}
-    if len(signs) > 1 and len(own) > 1:
+    signs = signs_taken(plain, own)
+    if len(signs) != 1 and len(own) > 1 and (signs or f.has_symbols):
         raise Undecided("the sign of one factor of the function could not be found")
     return -1 if signs == {-1} else 1
+
+
+def signs_taken(f: Node, ranges: Ranges) -> set[int]:
+    """Which of -1 and 1 f is shown to take; in one variable, all that it takes."""
+    return {sign for _, sign in _samples(f, ranges)} - {0}
 
 
 def separated(f: Node, ranges: Ranges) -> tuple[Value, Node, Node] | None:
@@ -145,7 +149,7 @@ def _on_line(f: Node, x: Symbol, piece: Piece) -> Iterator[tuple[Point, Value]]:
         yield from (({x: point}, value) for point, value in whole.points_in(piece, whole.arcs))
     for low, high, curve in whole.arcs:
         if isinstance(curve, Kernel):
-            size = ONE if curve.scale.free_symbols else curve.scale
+            size = ONE if order_if_known(curve.scale, ZERO) is None else curve.scale
             yield {} if size.sign() > 0 else {x: point_between(low, high)}, size  # only a fault needs a witness
             continue
         with at_most(_SECONDS):

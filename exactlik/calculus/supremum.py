@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from sympy import Symbol
@@ -14,11 +14,12 @@ from ..numbers.arithmetic import is_exactly
 from ..numbers.balls import INFINITE
 from ..numbers.region import piece as piece_between
 from .algebra import evaluate, fix, is_defined
-from .boxes import Ranges, box_of
+from .boxes import Ranges, box_of, point_between
 from .cells import Cell, decompose, heights, on_curve
 from .climbing import stationary_points
 from .elimination import maximise_out
 from .integral import lone_variable
+from .kernels import Constant
 from .landscape import landscape
 from .lines import Line, line, slices
 from .nodes import Const, Node, Undefined, Var, is_symbolic, is_zero
@@ -47,6 +48,22 @@ def summit(f: Node, ranges: Ranges) -> Summit:
     scale, parts = positive_parts(f, ranges)
     summits = [_linked(part, {x: ranges[x] for x in ranges if x in part.variables}) for part in parts]
     return Joint([*summits, Spot(ONE, {x: piece for x, piece in ranges.items() if x not in f.variables})], scale)
+
+
+def attained(top: Summit, f: Node, holds: Callable[[Symbol, Value], bool]) -> Iterator[Place]:
+    """The places of a summit that lie in the domain, where f really takes its value."""
+    for place, is_limit in top.places():
+        if all(holds(x, piece.low) for x, piece in place.items() if piece.is_point):
+            with suppress(Undefined):
+                if not is_limit or _equals_its_limit(f, place, top.value):
+                    yield place
+
+
+def _equals_its_limit(f: Node, place: Place, limit: Value) -> bool:
+    if f.has_branches and len(place) == 1:
+        return False  # a line lists its values at jumps and ends separately
+    value = evaluate(f, {x: p.low if p.is_point else point_between(p.low, p.high) for x, p in place.items()})
+    return not f.has_branches or value == limit
 
 
 class _Unplaced(Summit):
@@ -110,16 +127,21 @@ class _OnRidge(Summit):
             with suppress(Undefined):
                 if not any(value.is_infinite() for value in point.values()):
                     peak = evaluate(self.ridge.position, point)
+                    if is_limit and peak in self.piece[:2]:
+                        raise Undecided("the peak may come from outside the range")
                     if self.piece.holds(peak):
                         yield place | {self.ridge.y: Piece(peak, peak)}, is_limit
 
 
 def _along_ridge(f: Node, ranges: Ranges) -> Summit | None:
     """A ridge bounds f, so its summit is that of f if the peak there lies within the ranges."""
-    for ridge in ridges(f, ranges):
+    options = ridges(f, ranges)
+    if len(ranges) > 2:  # first those that leave another to follow
+        options.sort(key=lambda ridge: (not ridge.covered, not ridges(ridge.height, ridge.others)))
+    for ridge in options:
         with suppress(Undecided):
             found = _OnRidge(ridge, ranges)
-            if ridge.covered or any(found.places()):
+            if ridge.covered or [*found.places()]:
                 return found
     return None
 
@@ -160,7 +182,9 @@ def _over_cell(cell: Cell, x: Symbol, y: Symbol) -> Summit | None:
     if (separate := separated(cell.f, ranges)) is not None:
         scale, g, h = separate
         lines = line(g * Const(scale), x, cell.low, cell.high), line(h, y, span.low, span.high)
-        return Best([*rim, *_factored_cell(cell, lines, span, sides)])
+        best = Best([*rim, *_factored_cell(cell, lines, span, sides)])
+        flat = any(isinstance(arc.curve, Constant) for each in lines for arc in each.arcs)
+        return _Unplaced(best.value) if flat else best  # the rim then shows only the ends of a segment
     for curve in (cell.floor, cell.roof):
         if type(curve) is Const and not curve.value.is_infinite() and is_defined(cell.f, {y: curve.value}):
             rim.append(_OnCurve(cell, x, y, curve))

@@ -256,7 +256,9 @@ class Likelihood:
         """
         with working():
             if len(self.parameters) > 1:
-                places = max(each_case(lambda: maximisers(self.space, self.node)), key=lambda case: len(case[1]))[1]
+                (_, places), *other_cases = each_case(lambda: maximisers(self.space, self.node))
+                if other_cases:
+                    raise Undecided("the maximisers depend on the free symbols; give them values or assumptions")
                 return _merged(places)
             (x,) = self.parameters
             found = region_by_cases(lambda: Region.union(place[x] for place in maximisers(self.space, self.node)))

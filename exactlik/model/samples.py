@@ -14,11 +14,12 @@ import sympy
 from flint import fmpq
 
 from ..calculus.algebra import substitute
-from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, branch, is_symbolic, lift, value_of
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, branch, is_symbolic, lift, product, value_of
 from ..calculus.reading import Reader
 from ..errors import InputError
-from ..numbers import Exact, Value, as_value
+from ..numbers import ZERO, Exact, Value, as_value
 from ..numbers.arithmetic import whole_number
+from ..numbers.comparison import order_if_known
 from ..spaces.families import FAMILIES, Family, Sample
 from ..spaces.primitives import check_on, supremum_over
 from ..spaces.space import EVERYWHERE, Space
@@ -105,6 +106,8 @@ def _standardised(variable: Any, space: Space) -> tuple[Distribution, Move | Non
     shift, scale = map(space.reader("rv").read, line)
     if scale.variables:
         _require(scale, space, "the scale in rv must not be negative")
+    elif not order_if_known(value_of(scale), ZERO):
+        raise InputError("the scale in rv must have a known sign; declare its symbols with positive=True")
     return distribution_of(inner, "rv"), lambda x: (x - shift) / scale, scale
 
 
@@ -137,7 +140,11 @@ def _family(found: Distribution, space: Space) -> tuple[Family, list[Node]]:
     low, high = map(reader.read, ends)
     whole = not hasattr(source, "dict") and not isinstance(source.set, sympy.Interval)
     return Family(
-        lambda s: s.product(lambda at: substitute(density, {x: at})), no_survival, lambda: (low, high), whole=whole
+        lambda s: s.product(lambda at: substitute(density, {x: at})),
+        no_survival,
+        lambda: (low, high),
+        whole=whole,
+        tabled=hasattr(source, "dict"),
     ), []
 
 
@@ -162,7 +169,7 @@ def joint_density(variable: Any, data: Any, space: Space, censored: Any = None) 
         raise InputError(f"censored must hold True or False for each of the {len(raw)} observations")
     result: Node = UNIT
     ends = [lift(end) for end in family.support(*parameters)]
-    move, mirrored = standardise or (lambda x: x), type(scale) is Const and not scale.has_symbols and scale.value < 0
+    move, mirrored = standardise or (lambda x: x), type(scale) is Const and scale.value < 0
     for is_censored in (False, True):
         positions = [i for i, flag in enumerate(flags) if flag == is_censored]
         if not positions:
@@ -171,17 +178,25 @@ def joint_density(variable: Any, data: Any, space: Space, censored: Any = None) 
             raise InputError("censoring needs a positive scale in rv")
         sample = _Data(raw if len(positions) == len(raw) else [raw[i] for i in positions], positions)
         moved = sample if standardise is None else sample.map(standardise)
-        whole = _all_whole(sample, moved) if family.whole else UNIT
         if is_censored:
             _check_censored(sample, family, ends, move)
-            result *= whole * moved.product(lambda x: _survival(family, x, ends, parameters))
+            moved = moved.map(_floor) if family.whole else moved
+            result *= product(branch(margin, NOUGHT, UNIT, UNIT) for margin in family.margins(*parameters))
+            result *= moved.product(lambda x: _survival(family, x, ends, parameters))
             continue
         inside = _support(sample, family, ends, move, mirrored)
-        stretch = 1 if family.whole else (-scale if mirrored else scale) ** sample.n
-        result *= whole * inside * family.joint(moved, *parameters) / stretch
+        stretch = 1 if family.whole or family.tabled else (-scale if mirrored else scale) ** sample.n
+        result *= _all_whole(sample, moved) if family.whole else UNIT
+        result *= inside * family.joint(moved, *parameters) / stretch
         if standardise is None and (inside.variables or found.name not in FAMILIES or found.name == "Hypergeometric"):
             _check_possible(sample, family, parameters, ends, space)
     return result
+
+
+def _floor(node: Node) -> Node:
+    if node.variables:
+        return Opaque(sympy.floor, node)
+    return node if node.has_symbols else lift(math.floor(value_of(node)))
 
 
 def _all_whole(sample: _Data, moved: Sample) -> Node:
@@ -189,7 +204,7 @@ def _all_whole(sample: _Data, moved: Sample) -> Node:
     result = UNIT
     for x, node in zip(sample.distinct, moved.observations):
         if node.variables:
-            result *= branch(node - Opaque(sympy.floor, node), NOUGHT, UNIT, NOUGHT)
+            result *= branch(node - _floor(node), NOUGHT, UNIT, NOUGHT)
         elif not node.has_symbols and whole_number(value_of(node)) is None:
             raise sample.error(x, "is impossible: " + ("it is not a whole number" if moved is sample else _OUTSIDE))
     return result
@@ -209,6 +224,9 @@ def _support(sample: _Data, family: Family, ends: list[Node], move: Move, mirror
             if holds == NOUGHT:
                 raise sample.error(x, f"is impossible: {_OUTSIDE}")
             inside *= holds
+        if end.variables or move(UNIT).variables:  # a symbolic observation is in a fixed support by assumption
+            for node in () if _is_infinite(end) or sample.decimals else filter(is_symbolic, sample.observations):
+                inside *= branch(side * (move(node) - end), NOUGHT, NOUGHT if family.open_ends else UNIT, UNIT)
     return inside
 
 

@@ -70,7 +70,8 @@ def _agree(general: sympy.Expr, special: sympy.Expr, assumed: Assumptions) -> bo
         return False
     for index in range(len(equalities)):
         x, at = sympy.solve_linear(equalities[index])
-        if x.is_Symbol and not any(abs(n) > 1000 for n in (forms + (at,)).atoms(sympy.Integer)):
+        only_solution = x.is_Symbol and equalities[index].diff(x).is_zero is False
+        if only_solution and not any(abs(n) > 1000 for n in (forms + (at,)).atoms(sympy.Integer)):
             forms, equalities = forms.xreplace({x: at}), equalities.xreplace({x: at})
     return forms[0] == forms[1] or (forms[0].has(sympy.gamma) and sympy.gammasimp(forms[0]) == forms[1])
 

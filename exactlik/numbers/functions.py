@@ -218,7 +218,12 @@ class Extreme(Formula):
         if not self.free_symbols:
             winner = self.winner()
             return None if winner is None else winner.exact
-        expressions = [part.exact for part in self.parts]
+        contenders: list[Value] = []
+        for part in self.parts:
+            orders = [comparison.order_if_known(part, other) for other in contenders]
+            if not {0, -self.direction} & set(orders):
+                contenders = [other for other, order in zip(contenders, orders) if order is None] + [part]
+        expressions = [part.exact for part in contenders]
         if any(expression is None for expression in expressions):
             return None
         return (sympy.Max if self.direction > 0 else sympy.Min)(*expressions, evaluate=False)

@@ -5,11 +5,11 @@ exactlik runs inside `working`, which holds a lock and restores the caller's set
 """
 
 import math
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from threading import RLock, get_ident
 from typing import NamedTuple
 
 from flint import ctx
@@ -31,8 +31,9 @@ class OutOfTime(Undecided):
 
 
 _budget = ContextVar("budget", default=Budget())  # noqa: B039 (a Budget is immutable)
-_lock = threading.RLock()
-_deadline: float | None = None  # read and written only under the lock
+_lock = RLock()
+_owner: int | None = None  # the thread that holds the lock
+_deadline = math.inf  # that of the owner
 
 
 @contextmanager
@@ -69,22 +70,30 @@ class working:
         self.bits = bits
 
     def __enter__(self) -> None:
-        global _deadline
-        _lock.acquire()
-        self.outer_bits = ctx.prec
-        self.outermost = _deadline is None
-        if self.outermost:
-            _deadline = time.monotonic() + _budget.get().seconds
-        ctx.prec = self.bits
+        global _deadline, _owner
+        # Inner blocks leave the lock alone, so a Ctrl-C inside their bookkeeping is mended by the outermost.
+        self.outermost = _owner != get_ident()
+        if not self.outermost:
+            self.outer_bits, ctx.prec = ctx.prec, self.bits
+            return
+        owner, seconds = get_ident(), _budget.get().seconds
+        try:
+            _lock.acquire()
+            _deadline = time.monotonic() + seconds
+        except KeyboardInterrupt:
+            with suppress(RuntimeError):  # it may have come before the lock was won
+                _lock.release()
+            raise
+        _owner, self.outer_bits, ctx.prec = owner, ctx.prec, self.bits
 
     def __exit__(self, kind: type | None, error: object, trace: object) -> None:
-        global _deadline
+        global _owner
         ctx.prec = self.outer_bits
         if self.outermost:
-            _deadline = None
-        _lock.release()
-        if kind is RecursionError and self.outermost:
-            raise Undecided("the formula is nested too deeply to evaluate") from None
+            _owner = None
+            _lock.release()
+            if kind is RecursionError:
+                raise Undecided("the formula is nested too deeply to evaluate") from None
 
 
 def bits() -> int:
@@ -101,7 +110,7 @@ def bits_for(digits: int) -> int:
 
 def spend() -> None:
     """Raise `Undecided` once the time is up. Every long loop calls this."""
-    if _deadline is not None and time.monotonic() > _deadline:
+    if time.monotonic() > _deadline and _owner == get_ident():
         raise OutOfTime(f"the {_budget.get().seconds:g} s allowed ran out; raise that with budget(seconds=...)")
 
 
@@ -115,12 +124,12 @@ class at_most(working):
 
     def __enter__(self) -> None:
         global _deadline
-        super().__enter__()
-        assert _deadline is not None
-        self.outer_deadline = _deadline
-        _deadline = min(math.inf if self.afresh else _deadline, time.monotonic() + self.seconds)
+        working.__enter__(self)
+        self.outer_deadline, own = _deadline, time.monotonic() + self.seconds
+        if self.afresh or own < _deadline:
+            _deadline = own
 
     def __exit__(self, kind: type | None, error: object, trace: object) -> None:
         global _deadline
         _deadline = self.outer_deadline
-        super().__exit__(kind, error, trace)
+        working.__exit__(self, kind, error, trace)

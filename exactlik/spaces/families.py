@@ -54,7 +54,9 @@ class Family(NamedTuple):
     positive: tuple[int, ...] = ()  # the parameters that may not be negative
     chances: tuple[int, ...] = ()  # the parameters that lie in [0, 1]
     whole: bool = False  # whether observations are whole numbers
+    tabled: bool = False  # whether it is a finite table of chances at any numbers
     open_ends: bool = False  # whether the ends of the support cannot be observed
+    margins: Callable[..., tuple[Node, ...]] = lambda *_: ()  # where one is negative there is no such distribution
 
 
 def _choose(n: Node, k: Node) -> Node:
@@ -112,6 +114,10 @@ def _hypergeometric_survival(x: Node, *parameters: Node) -> Node:
     return 1 - add(_hypergeometric(Sample([lift(k)], [1]), *parameters) for k in range(math.floor(value_of(x)) + 1))
 
 
+def _urn_margins(population: Node, marked: Node, draws: Node) -> tuple[Node, ...]:
+    return marked, population - marked, population - draws
+
+
 def _poisson(s: Sample, mean: Node) -> Node:
     return mean**s.total * exp(-s.n * mean) / s.product(lambda x: gamma(x + 1))
 
@@ -163,7 +169,9 @@ FAMILIES = {
         _negative_binomial, lambda x, r, p: _beta_chance(r, x + 1, p, upper=True), _from(0), (0,), (1,), whole=True
     ),
     "Poisson": Family(_poisson, lambda x, mean: _gamma_chance(x + 1, mean, upper=False), _from(0), (0,), whole=True),
-    "Hypergeometric": Family(_hypergeometric, _hypergeometric_survival, lambda *counts: (0, counts[2]), whole=True),
+    "Hypergeometric": Family(
+        _hypergeometric, _hypergeometric_survival, lambda *counts: (0, counts[2]), whole=True, margins=_urn_margins
+    ),
     "Die": Family(lambda s, sides: sides**-s.n, lambda x, sides: 1 - x / sides, lambda sides: (1, sides), whole=True),
     "Exponential": Family(
         lambda s, rate: rate**s.n * exp(-rate * s.total), lambda x, rate: exp(-rate * x), _from(0), (0,)
@@ -193,6 +201,7 @@ FAMILIES = {
         lambda s, left, right: (right - left) ** -s.n,
         lambda x, left, right: (right - x) / (right - left),
         lambda left, right: (left, right),
+        margins=lambda left, right: (right - left,),
     ),
     "Weibull": Family(
         _weibull, lambda x, scale, shape: exp(-(x**shape) * scale**-shape), _from(0), (0, 1), open_ends=True

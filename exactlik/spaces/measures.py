@@ -14,6 +14,7 @@ from ..calculus.algebra import substitute
 from ..calculus.nodes import UNIT, Const, Node, Var, is_symbolic, lift, multiply, value_of
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Exact, Piece, Region, Value, as_value, gamma, product, total, working
+from ..numbers.arithmetic import whole_number
 from ..numbers.comparison import order_if_known
 from .families import FAMILIES, Sample
 from .primitives import Atoms, Term, check_on, integral_over
@@ -239,6 +240,9 @@ class Measure:
                 f"{name} is not a probability measure on the space: it covers {support}, but {x} lies in "
                 f"{self.space.regions[x]}. To cut it down, use truncated(q)"
             )
+        if not continuous:
+            whole = [piece for piece in self.space.regions[x].pieces if whole_number(piece.low) is not None]
+            support = Region(whole) & support
         terms = [self._counting(group)._replace(density=density).within(x, support)]
         # sympy states some supports wrongly and takes any formula for a density, so check it like a user's own.
         if found.name in FAMILIES:

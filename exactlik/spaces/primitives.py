@@ -13,7 +13,7 @@ from flint import arb
 from sympy import Symbol
 
 from ..calculus.algebra import evaluate, fix, independent_parts, times
-from ..calculus.boxes import Ranges, Side, point_between
+from ..calculus.boxes import Ranges, Side
 from ..calculus.confinement import confined
 from ..calculus.estimates import estimate_integral, estimate_supremum
 from ..calculus.integral import integrate
@@ -23,7 +23,7 @@ from ..calculus.nodes import product as node_product
 from ..calculus.pointwise import Table, table_for, table_of
 from ..calculus.signs import check_not_negative
 from ..calculus.summits import Best, Joint, Summit
-from ..calculus.supremum import summit
+from ..calculus.supremum import attained, summit
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Piece, Region, Value, product, spend, total, working
 from ..numbers.arithmetic import Alias, is_exactly
@@ -129,15 +129,32 @@ def _boxes(regions: Regions) -> Iterator[Ranges]:
         yield dict(zip(regions, pieces))
 
 
-def _blocks(f: Node, groups: Sequence[Sequence[Symbol]]) -> Iterator[tuple[Node, set[Symbol]]]:
-    """Independent factors of f, each with its variables, keeping each group together."""
+def _blocks(f: Node, groups: Sequence[Sequence[Symbol]], regions: Regions) -> list[tuple[Node, set[Symbol]]]:
+    """Independent factors of f, none negative, each with its variables and keeping each group together."""
     scale, parts = independent_parts(f)
     blocks: list[tuple[Node, set[Symbol]]] = [(part, set(part.variables)) for part in parts]
     for group in groups:
         touched = [block for block in blocks if block[1] & set(group)]
         merged = node_product(part for part, _ in touched), set(group).union(*[names for _, names in touched])
         blocks = [block for block in blocks if not block[1] & set(group)] + [merged]
-    yield from [(multiply([(blocks[0][0], ONE)], scale), blocks[0][1]), *blocks[1:]]
+    signed = []
+    for part, names in blocks[1:]:
+        own = {x: region for x, region in regions.items() if x in names}
+        if not _never_negative(part, own):
+            part, scale = -part, -scale
+            if not _never_negative(part, own):
+                return [(f, set(regions))]
+        signed.append((part, names))
+    first, names = multiply([(blocks[0][0], ONE)], scale), blocks[0][1]
+    sound = not signed or _never_negative(first, {x: region for x, region in regions.items() if x in names})
+    return [(first, names), *signed] if sound else [(f, set(regions))]
+
+
+def _never_negative(f: Node, regions: Regions) -> bool:
+    with suppress(InputError):
+        check_not_negative(f, regions)
+        return True
+    return False
 
 
 def _flat(space: Space, f: Node, focus: Sequence[Node] = ()) -> tuple[Node, Regions, Chart | None]:
@@ -193,7 +210,8 @@ def _term_integral(space: Space, f: Node, limits: Regions, term: Term, route: An
         return total([route(g, box, term.density) for box in _boxes(_narrowed(regions, term.supports, limits))])
     groups = [*term.atoms, *space.simplices, *[(x,) for x in space.regions]]
     f, areas = times(f, term.density), []
-    for part, names in _blocks(f, groups) if len(space.regions) > 1 else [(f, set(space.regions))]:
+    regions = _narrowed(space.regions, term.supports, limits) if len(space.regions) > 1 else space.regions
+    for part, names in _blocks(f, groups, regions) if len(regions) > 1 else [(f, set(regions))]:
         atoms = {group: masses for group, masses in term.atoms.items() if group[0] in names}
         supports = {x: region for x, region in _narrowed(limits | term.supports, limits).items() if x in names}
         rest = space.only(x for x in space.regions if x in names and not any(x in group for group in atoms))
@@ -223,8 +241,8 @@ def _held(f: Node, point: dict[Symbol, Value]) -> Node:
 
 def _summit(f: Node, regions: Regions) -> Summit:
     if len(regions) > 1 and any(len(region.pieces) > 1 for region in regions.values()):
-        blocks = list(_blocks(f, [(x,) for x in regions]))
-        if len(blocks) > 1 and all(_plainly_positive(part, regions) for part, _ in blocks):
+        blocks = _blocks(f, [(x,) for x in regions], regions)
+        if len(blocks) > 1:
             return Joint([_summit(part, {x: regions[x] for x in regions if x in names}) for part, names in blocks])
     table = table_for(f, regions)
     summits = [summit(f, confined(f, box)) for box in (_contenders(table, regions) if table else _boxes(regions))]
@@ -240,48 +258,25 @@ def _contenders(table: Table, regions: Regions) -> Iterator[Ranges]:
     return (dict(zip(regions, point)) for point, ball in zip(points, balls) if not ball < floor)
 
 
-def _plainly_positive(f: Node, regions: Regions) -> bool:
-    with suppress(InputError):
-        check_not_negative(
-            f, {x: regions[x] for x in regions if x in f.variables} or dict([next(iter(regions.items()))])
-        )
-        return True
-    return False
-
-
 def _supremum(space: Space, f: Node, subset: Subset) -> Value:
     g, regions, _ = _flat(space, subset.restrict(f))
     return _summit(g, _narrowed(regions, subset.limits)).value
-
-
-def _attains(f: Node, place: dict[Symbol, Piece], limit: Value) -> bool:
-    """Whether f equals its limit at a place. Raises `Undefined` where f has no value."""
-    if f.has_branches and len(place) == 1:
-        return False  # a line lists its values at jumps and ends separately
-    value = evaluate(f, {x: p.low if p.is_point else point_between(p.low, p.high) for x, p in place.items()})
-    return not f.has_branches or value == limit
 
 
 def maximisers(space: Space, f: Node) -> list[dict[Symbol, Piece]]:
     """Every place in the space where f attains its supremum."""
     g, regions, chart = _flat(space, f)
     found: list[dict[Symbol, Piece]] = []
-    top = _summit(g, regions)
-    for place, is_limit in top.places():
-        point = {x: piece.low for x, piece in place.items() if piece.is_point}
-        if not all(value in regions[x] for x, value in point.items()):
-            continue
-        with suppress(Undefined):
-            if is_limit and not _attains(g, place, top.value):
-                continue
-            if chart is not None:
-                shares = {x: fix(share, point) for x, share in chart.shares.items()}
-                if not all(type(share) is Const for share in shares.values()):
-                    raise Undecided("the maximisers fill a part of the simplex, so they cannot be listed")
-                place = place | {x: Piece(value_of(share), value_of(share)) for x, share in shares.items()}
-            place = {x: place[x] for x in space.regions}
-            if len(place) == 1 or place not in found:
-                found.append(place)
+    for place in attained(_summit(g, regions), g, lambda x, value: value in regions[x]):
+        if chart is not None:
+            point = {x: piece.low for x, piece in place.items() if piece.is_point}
+            shares = {x: fix(share, point) for x, share in chart.shares.items()}
+            if not all(type(share) is Const for share in shares.values()):
+                raise Undecided("the maximisers fill a part of the simplex, so they cannot be listed")
+            place = place | {x: Piece(value_of(share), value_of(share)) for x, share in shares.items()}
+        place = {x: place[x] for x in space.regions}
+        if len(place) == 1 or place not in found:
+            found.append(place)
     return found
 
 
