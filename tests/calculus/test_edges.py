@@ -7,7 +7,7 @@ from sympy import Rational as R
 
 import exactlik as el
 
-from ..oracle import HALF, LINE, assert_close, assert_ends, likelihood, mp, peak, t, u, w
+from ..oracle import HALF, LINE, POSITIVE, assert_close, assert_ends, likelihood, mp, peak, t, u, w
 
 SQUARE = {t: (0, 1), u: (0, 1)}
 ARM = el.Likelihood.binomial
@@ -114,6 +114,12 @@ def test_a_correlated_normal_on_the_plane():
     assert_close(L.integral(q={t: stats.Normal("q", 0, 1), u: stats.Normal("r", 0, 1)}), 1 / sqrt(8), 8)
 
 
+def test_the_reference_prior_gives_students_distribution():
+    """For the sample 0, 2 the mean is 1 plus a Cauchy variable."""
+    L = el.Likelihood.from_sample(stats.Normal("x", t, u), [0, 2], {t: LINE, u: POSITIVE})
+    assert_close(L.posterior(t >= 2, {t: 1, u: 1 / u}), R(1, 4), 8)
+
+
 def test_censoring_below_a_support_that_moves():
     L = el.Likelihood.from_sample(t + stats.Exponential("x", 1), [1, 3], {t: LINE}, censored=[True, False])
     assert L.sup() == 1
@@ -151,3 +157,8 @@ def test_a_symbolic_rate():
 
 def test_a_tie_at_huge_counts():
     assert len(el.Likelihood((t * (1 - t)) ** (3 * 10**9), {t: {0.25, 0.75}}).mle().intervals) == 2
+
+
+def test_a_float_near_the_end_of_its_range_inside_an_expression():
+    assert el.value(sympy.Float(1e305)).exact == 10**305
+    assert sympy.Float(0.45) == el.value("0.45")
