@@ -14,7 +14,20 @@ from ..numbers.balls import INFINITE
 from .algebra import derivative, log_abs
 from .boxes import Box
 from .germs import Germ, Zone
-from .nodes import Call, Const, Node, Sum, combine, exponent_of, factors, multiply, summands
+from .nodes import (
+    Call,
+    Const,
+    Node,
+    Product,
+    Sum,
+    combine,
+    exponent_of,
+    factors,
+    is_composite,
+    multiply,
+    summands,
+    walk,
+)
 from .programs import BALLS, BOXES, SPANS, Program, program
 from .spans import Span
 
@@ -101,6 +114,8 @@ class Landscape:
         curvature = self.curvatures.spans(spans)
         if not all(span.is_bounded for span in curvature):
             return None
+        if self._may_kink and not all(span.is_bounded for span in self.tangents.spans(spans)):
+            return None
         centre = [span.ball().mid() for span in spans]
         height, *slopes = map(Span, self.tangents.run(BALLS, *centre))
         steps = [span - Span(x) for span, x in zip(spans, centre)]
@@ -112,6 +127,12 @@ class Landscape:
         for i in range(count):
             slopes[i] = sum((curvature[i * count + j] * step for j, step in enumerate(steps)), slopes[i])
         return (self.from_height(height), slopes, curvature) if height.is_bounded else None
+
+    @functools.cached_property
+    def _may_kink(self) -> bool:
+        """The second derivative of sqrt(x**2) cancels to zero, so only the first shows its kink."""
+        powers = (pair for part in walk(self.f) if type(part) is Product for pair in part.powers.items())
+        return any(is_composite(base) for base, _ in powers)
 
     def bounds(self, box: Box) -> Span:
         if self._costly_and_plain:

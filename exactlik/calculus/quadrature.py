@@ -180,11 +180,13 @@ class _Integration:
     def highest(self) -> arb:
         """The supremum of f over its weight: the last resort, for a singular corner."""
         from .confinement import confined
+        from .signs import signs_taken
         from .supremum import summit
 
         rest = self.splittings[0][0].f
         with suppress(Undecided):
-            return summit(rest, confined(rest, self.ranges)).value.ball()
+            if signs_taken(rest, self.ranges) == {1}:
+                return summit(rest, confined(rest, self.ranges)).value.ball()
         return INFINITE
 
     @functools.cached_property

@@ -145,9 +145,10 @@ def _samples(f: Node, ranges: Ranges) -> Iterator[tuple[Point, int]]:
 def _on_line(f: Node, x: Symbol, piece: Piece) -> Iterator[tuple[Point, Value]]:
     """A point in each stretch of one sign, with a value of that sign."""
     whole = line(f, x, piece.low, piece.high)
+    arcs = list(whole.arcs_in(piece.low, piece.high))
     if f.has_branches:
-        yield from (({x: point}, value) for point, value in whole.points_in(piece, whole.arcs))
-    for low, high, curve in whole.arcs:
+        yield from (({x: point}, value) for point, value in whole.points_in(piece, arcs))
+    for low, high, curve in arcs:
         if isinstance(curve, Kernel):
             size = ONE if order_if_known(curve.scale, ZERO) is None else curve.scale
             yield {} if size.sign() > 0 else {x: point_between(low, high)}, size  # only a fault needs a witness

@@ -133,9 +133,10 @@ class BetaIntegral(_Incomplete):
         a, b = map(whole_number, self.parts[:2])
         low, high = self.parts[2:]
         if a and b and min(a, b) < _MAX_WHOLE_SHAPE and type(low) is Exact and type(high) is Exact:
-            if high.number == 1:
-                a, b, low, high = b, a, ZERO, Exact(1 - low.number)
-            if is_exactly(low, 0) and 0 < (x := high.number) < 1 and x.height_bits() <= 64:
+            start, x = low.number, high.number
+            if x == 1:
+                a, b, start, x = b, a, 0, 1 - start
+            if start == 0 and 0 < x < 1 and x.height_bits() <= 64:
                 with working(bits() + (a + b).bit_length() + 8):
                     if x * (a + b) <= a:
                         return _whole_lower_beta(a, b, x)

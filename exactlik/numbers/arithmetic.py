@@ -15,7 +15,7 @@ from mpmath.libmp import NoConvergence
 from ..errors import InputError
 from .balls import INFINITE, UNKNOWN, is_infinite, whole_power
 from .powers import exact_power, expression_power, size_in_bits
-from .precision import MAX_EXACT_BITS, bits, spend, working
+from .precision import MAX_EXACT_BITS, MAX_EXACT_TERMS, bits, spend, working
 from .value import Label, Value
 
 FOLD_BITS = 64  # a power of fractions stays lazy, and so readable, past this size
@@ -183,6 +183,8 @@ class Formula(Value):
         return None if result is None or result.height_bits() > MAX_EXACT_BITS else result
 
     def _find_closed_form(self) -> sympy.Expr | None:
+        if len(self.parts) > MAX_EXACT_TERMS:
+            return None
         expressions = []
         for part in self.parts:
             spend()

@@ -72,7 +72,10 @@ def _agree(general: sympy.Expr, special: sympy.Expr, assumed: Assumptions) -> bo
         x, at = sympy.solve_linear(equalities[index])
         only_solution = x.is_Symbol and equalities[index].diff(x).is_zero is False
         if only_solution and not any(abs(n) > 1000 for n in (forms + (at,)).atoms(sympy.Integer)):
-            forms, equalities = forms.xreplace({x: at}), equalities.xreplace({x: at})
+            try:
+                forms, equalities = forms.xreplace({x: at}), equalities.xreplace({x: at})
+            except (ValueError, TypeError):  # a Max or a comparison has met a value that is undefined there
+                return False
     return forms[0] == forms[1] or (forms[0].has(sympy.gamma) and sympy.gammasimp(forms[0]) == forms[1])
 
 

@@ -210,6 +210,10 @@ class Extreme(Formula):
         except Undecided:
             return None
 
+    def _equals(self, other: Value) -> bool:
+        winner = None if self.free_symbols else self.winner()
+        return winner is not None and comparison.provably_equal(winner, other)
+
     def _find_rational(self) -> fmpq | None:
         winner = None if self.free_symbols else self.winner()
         return None if winner is None else winner.rational()

@@ -18,6 +18,7 @@ from ..errors import InputError, Undecided
 
 MAX_DIGITS = 100_000
 MAX_EXACT_DIGITS = 500_000
+MAX_EXACT_TERMS = 500  # of one sum or product that is not a fraction
 MAX_EXACT_BITS = int(MAX_EXACT_DIGITS * math.log2(10))
 
 
