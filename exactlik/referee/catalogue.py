@@ -172,6 +172,7 @@ def _plans() -> Iterator[Quantity]:
         tested, meaning = (*inputs, OBSERVATIONS, size), "error rates of the Neyman-Pearson test"
         yield Quantity(f"error-rates-{name}", meaning, tested, ERROR_RATES, ("error_rates", *model), HARD_TESTS)
         meaning, least = "sample size of the Neyman-Pearson test", only("n", "the smallest n that has these rates")
+        size = size._replace(hard=size.hard[:2])  # a wide level and beta would sum to over 1
         yield Quantity(f"neyman-pearson-{name}", meaning, (*inputs, size, BETA), least, ("neyman_pearson", *model))
 
 

@@ -199,6 +199,11 @@ def test_vectors_pass_verify(tmp_path, quantity, name):
     assert el.verify(tmp_path / name, quantity, rtol=0)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_no_generated_input_is_impossible(seed):
+    assert not el.vectors("neyman-pearson-normal", count=0, seed=seed).errors
+
+
 def test_the_findings_page_names_the_versions_and_every_function():
     text = findings.page()
     assert f"scipy {scipy.__version__}" in text and "python -m exactlik.referee.findings" in text
