@@ -7,6 +7,7 @@ import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
+from itertools import count, islice
 from pathlib import Path
 
 from tabulate import tabulate
@@ -15,6 +16,7 @@ from tqdm import tqdm
 import exactlik as el
 
 AREAS = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if not path.stem.startswith(("_", "test_")))
+COSTLY = ("ends.integrals", "general.two", "linked", "several", "teaching")  # these run a quarter as often
 
 
 def checks(areas=AREAS):
@@ -37,13 +39,13 @@ def attempt(job):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", default=[""], help="run the checks whose names start so")
-    parser.add_argument("--problems", type=int, default=100_000, help="shared equally among the checks")
+    parser.add_argument("--problems", type=int, default=100_000, help="in all")
     parser.add_argument("--start", type=int, default=0, help="the number of each check's first problem")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     chosen = {name: check for name, check in checks().items() if name.startswith(tuple(options.only))}
-    numbers = range(options.start, options.start - (-options.problems // len(chosen)))
-    jobs = [(name, check, number) for number in numbers for name, check in chosen.items()]
+    rounds = ((name, check, number) for number in count(options.start) for name, check in chosen.items())
+    jobs = list(islice((job for job in rounds if not job[0].startswith(COSTLY) or job[2] % 4 == 0), options.problems))
     counts = Counter()
     with ProcessPoolExecutor(options.jobs) as pool:
         for name, outcome, report in tqdm(pool.map(attempt, jobs, chunksize=20), total=len(jobs), disable=None):
