@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from sympy import Symbol
+from sympy import Expr, Symbol, sympify
 
 from ..calculus.algebra import evaluate
 from ..errors import InputError
@@ -155,10 +155,19 @@ class Design:
         return self.sampling.chance(as_event(event), point, as_condition(given)).named(CHANCE, point)
 
     def expectation(self, f: Callback, at: Any, bound: Any = None) -> Value:
-        """The mean of f(outcome). A design with no maximum needs a `bound` on the absolute value of f."""
+        """The mean of f(outcome), which may be a formula in the parameters, as a squared error is.
+
+        A design with no maximum needs a `bound` on the absolute value of f.
+        """
         size = None if bound is None else require_between("bound", as_value(bound, "bound"), 0, None, "[")
         point, limits = self.sampling.point(at), None if size is None else (-size, size)
-        return self.sampling.mean(reader(f, "f", read_number), point, limits).named(MEAN, point)
+
+        def read(answer: Any) -> Value:
+            if isinstance(answer, Expr) and not answer.free_symbols.isdisjoint(point):
+                answer = answer.xreplace({x: sympify(value) for x, value in point.items()})
+            return read_number(answer)
+
+        return self.sampling.mean(reader(f, "f", read), point, limits).named(MEAN, point)
 
     def expected_size(self, at: Any) -> Value:
         """The expected number of trials.

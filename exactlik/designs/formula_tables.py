@@ -52,8 +52,8 @@ class FormulaTable(Table):
         self.description = f"a table of {len(formulas)} outcomes"
 
     def weigh(self, scores: Mapping[Outcome, Value], point: Point) -> Value:
-        wanted = {outcome: score for outcome, score in scores.items() if not is_exactly(score, 0)}
-        return total(score * chance_at(self.formulas[outcome], point) for outcome, score in wanted.items())
+        pairs = [(score, chance_at(self.formulas[o], point)) for o, score in scores.items() if not is_exactly(score, 0)]
+        return total(score * chance for score, chance in pairs if not is_exactly(chance, 0))
 
     def formula_of(self, outcomes: Iterable[Outcome]) -> Node:
         chosen = [(self.formulas[outcome], ONE) for outcome in outcomes]

@@ -10,6 +10,7 @@ import sympy
 from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_poly
 
 from ..numbers import ONE, ZERO, Exact, Value, spend, total, working
+from ..numbers.arithmetic import is_exactly
 from ..numbers.balls import simplest_in, to_sympy, whole_power
 from ..numbers.expressions import free_symbols_error
 from ..numbers.precision import MAX_EXACT_BITS, bits
@@ -60,9 +61,11 @@ def mixture(terms: Terms, *point: Value) -> Value:
 def weigh(weights: Terms, scores: Mapping[Counts, Value], point: tuple[Value, ...]) -> Value:
     """The sum of each score times its term. Fractions go into one polynomial, which is quick."""
     terms, others = {}, []
+    sides = [side for chance in point for side in (chance, ONE - chance)]
     for counts, score in scores.items():
         if type(score) is not Exact:
-            others.append(score * mixture({counts: weights[counts]}, *point))
+            if not any(count and is_exactly(side, 0) for side, count in zip(sides, counts)):  # else oo * 0 may arise
+                others.append(score * mixture({counts: weights[counts]}, *point))
         elif number := score.rational():
             terms[counts] = weights[counts] * (number.p if number.q == 1 else number)
     return total([mixture(terms, *point), *others])

@@ -9,15 +9,16 @@ from flint import arb, arb_poly
 from sympy import Symbol
 
 from ..errors import InputError
-from ..imprecise.counts import first_true
-from ..numbers import Label, Value, as_probability, as_value, compare, log, require_between, spend, working
+from ..evidence.plan import read_benchmark, universal_bound
+from ..evidence.walks import in_fixed_point
+from ..imprecise.search import first_true
+from ..numbers import Label, Value, as_probability, compare, log, spend, working
 from ..numbers.precision import bits
 from .trials import Bernoulli, up_to
 
 MISLEADING = Label("M", "M", "The chance, where theta = {0}, that the likelihood ratio for {1} ever reaches k = {2}")
-BOUND = Label("1/k", "1/k", "Royall's universal bound on the chance of misleading evidence")
 ODDS = Label("r", "r", "The chance of ever gaining one step, as in the gambler's ruin")
-_SCALE = 1 << 64
+_PLACES = 64
 
 
 class _Threshold:
@@ -25,11 +26,7 @@ class _Threshold:
 
     def __init__(self, null: Value, alternative: Value, level: Value) -> None:
         self.up, self.down, self.level = alternative / null, (1 - alternative) / (1 - null), level
-        with working(160):
-            logs = [log(factor).ball() * _SCALE for factor in (self.up, self.down, level)]
-            if not all(each.rad() < 1 for each in logs):
-                raise InputError("the chances and k must be numbers that can be evaluated")
-            self.steps = [int(each.mid().floor().unique_fmpz()) for each in logs]  # each within 2
+        self.steps = [in_fixed_point(log(factor), _PLACES) for factor in (self.up, self.down, level)]
 
     def order(self, x: int, y: int) -> int:
         success, failure, level = self.steps
@@ -53,17 +50,13 @@ def _read_pair(first: Any, second: Any, names: tuple[str, str]) -> tuple[Value, 
     return pair
 
 
-def _read_k(k: Any, name: str = "k") -> Value:
-    return require_between(name, as_value(k, name), 1, None)
-
-
 class SequentialRatio(Bernoulli):
     probed_trials = 100  # only a band about one step wide stops every path
 
     def __init__(self, null: Any, alternative: Any, k: Any, k_null: Any, max_trials: Any, theta: Symbol | None) -> None:
         p0, p1 = _read_pair(null, alternative, ("null", "alternative"))
-        high = _read_k(k)
-        low = 1 / (high if k_null is None else _read_k(k_null, "k_null"))
+        high = read_benchmark(k)
+        low = 1 / (high if k_null is None else read_benchmark(k_null, "k_null"))
         lower, upper = _Threshold(p0, p1, low), _Threshold(p0, p1, high)
         stop = functools.partial(_is_outside, lower, upper)
         description = f"Bernoulli trials stopped when the likelihood ratio leaves ({low:.6g}, {high:.6g})"
@@ -137,14 +130,14 @@ def optional_stopping(truth: Any, rival: Any, k: Any = 8, max_trials: Any = None
     chance of misleading evidence 0.107405, against the bound 1/k = 1/8 (0.125)
     """
     p0, p1 = _read_pair(truth, rival, ("truth", "rival"))
-    level = _read_k(k)
+    level = read_benchmark(k)
     low, high = (p0, p1) if p0 < p1 else (1 - p0, 1 - p1)  # swap successes and failures if need be
     threshold = _Threshold(low, high, level)
     if max_trials is not None:
         trials = Bernoulli(threshold.reached, max_trials, None, "")
         chance = trials.chance(lambda counts: threshold.reached(*counts), {trials.theta: low})
     elif low + high == 1:  # the steps are equal, so this is the gambler's ruin
-        chance = (low / high).named(ODDS) ** first_true(lambda lead: threshold.reached(lead, 0), 1, None)
+        chance = (low / high).named(ODDS) ** first_true(lambda lead: threshold.reached(lead, 0), 1)
     else:
         chance = _EverReached(low, high, level)
-    return Misleading(chance.named(MISLEADING, p0, p1, level), (1 / level).named(BOUND))
+    return Misleading(chance.named(MISLEADING, p0, p1, level), universal_bound(level))

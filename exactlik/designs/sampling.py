@@ -11,10 +11,10 @@ from sympy import Symbol
 
 from ..calculus.algebra import evaluate
 from ..errors import InputError, Undecided
+from ..imprecise.reading import region_of
 from ..model.likelihood import Likelihood
 from ..numbers import ONE, ZERO, Exact, Label, Piece, Region, Value, working
 from ..numbers.comparison import order_if_known
-from ..spaces.primitives import level_region
 from ..spaces.space import Hypothesis, Space
 from .callbacks import Outcome, progress, read_region
 from .worst import Peak, Point
@@ -133,9 +133,7 @@ class Sampling:
         if len(self.parameters) > 1:
             raise Undecided("a worst case of coverage is proved only for one parameter; use coverage(rule, at)")
         with working():
-            limits, indicator = self.space.subset(self.hypothesis(A))
-            found = level_region(self.space, indicator, ZERO, True)
-            return found & limits[self.parameters[0]] if limits else found
+            return region_of(self.space, self.hypothesis(A))
 
     def allowed(self, A: Hypothesis, points: Iterable[Point]) -> list[Point]:
         """Those of the points that lie in the space and in the hypothesis."""

@@ -82,7 +82,7 @@ def _smooth_parts(f: Node, g: Node, space: Space) -> Iterator[tuple[Node, Node, 
             cuts += [(piece.high, piece.high, f, g)] * (not piece.high_open)
         for low, high, top, bottom in cuts:
             if top is not None and bottom is not None:
-                yield top, bottom, Space._of({x: Region([Piece(low, high, low is not high, low is not high)])}, [])
+                yield top, bottom, Space({x: Region([Piece(low, high, low is not high, low is not high)])})
 
 
 def _is_multiple(f: Node, g: Node, space: Space) -> bool:

@@ -11,7 +11,21 @@ import sympy
 
 from ..calculus.nodes import constant_power
 from ..errors import InputError
-from ..numbers import HALF, ONE, ZERO, Exact, Value, as_count, as_probability, as_value, binomial, compare, log, total
+from ..numbers import (
+    HALF,
+    ONE,
+    ZERO,
+    Exact,
+    Value,
+    as_count,
+    as_probability,
+    as_value,
+    binomial,
+    compare,
+    log,
+    product,
+    total,
+)
 from ..numbers.comparison import distinct_sorted, order_if_known, require_between
 from ..spaces.variables import Distribution, distribution_of, finite_masses
 from .count_walk import CountWalk
@@ -26,6 +40,9 @@ SUPPORTED = (
     "two finite distributions, or two of one family: Normal, LogNormal, Poisson, Geometric, Exponential, "
     "Uniform, Gamma with one shape, or NegativeBinomial with one r"
 )
+FINITE, COUNTS = {"Binomial", "Finite"}, {"Poisson", "NegativeBinomial"}
+# The other families that a third distribution may have. For counts, only their sum matters to the ratio.
+TRUTHS = dict.fromkeys(FINITE, FINITE) | dict.fromkeys(COUNTS, COUNTS | {"Binomial"})
 
 
 class Law(NamedTuple):
@@ -117,6 +134,8 @@ def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
     """The walk of log(L_first / L_second) for observations from `truth`."""
     laws = first, second, truth
     families = {law.family for law in laws}
+    if truth.family not in TRUTHS.get(first.family, {first.family}):
+        raise InputError(f"under must be of the same family as the hypotheses, not {truth}")
     normal = families in ({"Normal"}, {"LogNormal"})
     if normal and order_if_known(first.parameters[1], second.parameters[1]) == 0:
         return _normal_means(k, *laws)
@@ -124,15 +143,10 @@ def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
         raise InputError(NO_SYMBOLS)
     if normal:
         return _normal_variances(k, *laws)
-    if families == {"Uniform"} or (families <= {"Binomial", "Finite"} and not _are_like_binomials(laws)):
+    if families == {"Uniform"} or (families <= FINITE and not _are_like_binomials(laws)):
         return _finite(k, _cells_of(laws))
-    if len(families) > 1 or (len(first.parameters) > 1 and first.parameters[0] != second.parameters[0]):
-        odd = first.family == second.family != truth.family
-        raise InputError(
-            f"under must be of the same family as the hypotheses, not {truth}"
-            if odd
-            else f"a plan needs {SUPPORTED}; not {first} and {second}"
-        )
+    if first.family != second.family or (len(first.parameters) > 1 and first.parameters[0] != second.parameters[0]):
+        raise InputError(f"a plan needs {SUPPORTED}; not {first} and {second}")
     _require_different(first.parameters[-1] != second.parameters[-1])
     if families == {"Gamma"}:
         (shape, one), (_, two), (true_shape, scale) = (law.parameters for law in laws)
@@ -140,6 +154,8 @@ def walk_of(k: Value, first: Law, second: Law, truth: Law) -> Walk:
     # For binomials the rarer outcome has the shorter sums.
     flipped = families == {"Binomial"} and first.parameters[1] + second.parameters[1] > 1
     a, b = _count(first, flipped), _count(second, flipped)
+    if truth.family == "Binomial" and not 0 < (certain := product(truth.parameters)) < truth.parameters[0]:
+        return SteadyWalk(k, a.none / b.none * (a.odds / b.odds) ** certain)
     count = a if truth is first else _count(truth, flipped)
     counted = {"Binomial": "failures" if flipped else "successes", "Poisson": "events"}.get(first.family, "failures")
     return CountWalk(k, a.none / b.none, a.odds / b.odds, count, f"the number of {counted}")

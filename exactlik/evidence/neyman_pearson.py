@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from flint import arb
 
 from ..calculus.special import Known
+from ..imprecise.search import first_true
 from ..numbers import (
     INFINITY,
     MINUS_INFINITY,
@@ -31,7 +32,6 @@ from .counts import Binomial, Count
 from .finite_cutoff import Cutoff
 from .finite_walk import FiniteWalk
 from .gamma_walk import GammaWalk
-from .sample_size import least
 from .walks import MAX_OBSERVATIONS, DecisiveWalk, NormalWalk, SteadyWalk, Walk, check_size
 
 FORMULA = Label("n", "n", "The Neyman-Pearson sample size for normal means, before rounding up")
@@ -92,7 +92,7 @@ class BestTest:
 
     def size(self, alpha: Value, beta: Value, randomised: bool) -> NeymanPearsonSize:
         # A randomised test can ignore an observation, so its beta never rises with n. No other test does better.
-        n = least(lambda n: self.meets(check_size(n), alpha, beta, True), 1, self._guess(alpha, beta))
+        n = first_true(lambda n: self.meets(check_size(n), alpha, beta, True), 1, start=self._guess(alpha, beta))
         return NeymanPearsonSize(n if randomised else self._first_without_chance(n, alpha, beta))
 
     def _guess(self, alpha: Value, beta: Value) -> int:
@@ -145,7 +145,7 @@ class _CountTest(BestTest):
 
     def rates(self, n: Any, alpha: Value, randomised: bool) -> ErrorRates:
         guess = _normal_cutoff(self.null, n, alpha if self.rising else 1 - alpha)
-        cutoff = least(lambda c: (self._at_cutoff(n, c).alpha > alpha) == self.rising, 0, guess)
+        cutoff = first_true(lambda c: (self._at_cutoff(n, c).alpha > alpha) == self.rising, 0, start=guess)
         safe, bold = (self._at_cutoff(n, cutoff - back) for back in ((1, 0) if self.rising else (0, 1)))
         return _between(safe, bold, alpha) if randomised else safe
 
@@ -157,7 +157,7 @@ class _CountTest(BestTest):
         sides = (_Tail(self.null, alpha), _Tail(self.other, beta))
         fewer, more = sides[::-1] if self.rising else sides
         n, cutoff = start, _normal_cutoff(fewer.count, start, 1 - fewer.bound)
-        cutoff = least(lambda c: fewer.is_small_from(n, c), 0, cutoff)
+        cutoff = first_true(lambda c: fewer.is_small_from(n, c), 0, start=cutoff)
         while not more.is_small_below(n, cutoff):
             n = _next(functools.partial(more.is_small_below, cutoff=cutoff), n + 1)
             cutoff = _next(functools.partial(fewer.is_small_from, n), cutoff)
@@ -182,10 +182,10 @@ class _Tail:
 
 
 def _next(holds: Callable[[int], bool], start: int) -> int:
-    """As `least`, but by single steps at first: those are cheap for a moving tail."""
+    """As `first_true`, but by single steps at first: those are cheap for a moving tail."""
     spend()
     near = next(filter(holds, range(start, start + _SHORT_WALK)), None)
-    return least(holds, start + _SHORT_WALK) if near is None else near
+    return first_true(holds, start + _SHORT_WALK) if near is None else near
 
 
 def _whole_near(value: Value) -> int:
@@ -263,7 +263,7 @@ class _DecisiveTest(BestTest):
 
     def _first_without_chance(self, start: int, alpha: Value, beta: Value) -> int:
         if isinstance(self.inner, _SteadyTest):  # then beta never rises with n
-            return least(lambda n: self.meets(check_size(n), alpha, beta, False), start)
+            return first_true(lambda n: self.meets(check_size(n), alpha, beta, False), start)
         return super()._first_without_chance(start, alpha, beta)
 
 

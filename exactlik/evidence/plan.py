@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from numbers import Integral
+from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError
@@ -41,8 +41,8 @@ BETA = Label("beta", r"\beta", "The chance that the Neyman-Pearson test keeps a 
 SMALLEST_BOUND = as_value("1e-100")
 
 
-def _benchmark(k: Any) -> Value:
-    return require_between("k", as_value(k, "k"), 1, None)
+def read_benchmark(k: Any, name: str = "k") -> Value:
+    return require_between(name, as_value(k, name), 1, None)
 
 
 def universal_bound(k: Any = 8) -> Value:
@@ -51,7 +51,7 @@ def universal_bound(k: Any = 8) -> Value:
     >>> universal_bound(47)
     1/47 (0.0212766)
     """
-    return (1 / _benchmark(k).named(BENCHMARK)).named(UNIVERSAL)
+    return (1 / read_benchmark(k).named(BENCHMARK)).named(UNIVERSAL)
 
 
 def normal_bound(k: Any = 8) -> Value:
@@ -60,7 +60,7 @@ def normal_bound(k: Any = 8) -> Value:
     >>> normal_bound(8)
     0.0207084
     """
-    return normal_cdf(-sqrt(2 * log(_benchmark(k).named(BENCHMARK)))).named(NORMAL_BOUND)
+    return normal_cdf(-sqrt(2 * log(read_benchmark(k).named(BENCHMARK)))).named(NORMAL_BOUND)
 
 
 class Plan:
@@ -78,7 +78,7 @@ class Plan:
     """
 
     def __init__(self, h1: Any, h2: Any, k: Any = 8) -> None:
-        self.k = _benchmark(k)
+        self.k = read_benchmark(k)
         self.h1, self.h2 = one, two = read_law(h1, "h1"), read_law(h2, "h2")
         with working():
             self._under_one = walk_of(self.k, one, two, one)
@@ -122,45 +122,50 @@ class Plan:
         if is_random(under):
             law = read_law(under, "under")
             return 1 if law.is_same_as(self.h1) else 2 if law.is_same_as(self.h2) else law
-        if isinstance(under, bool) or not isinstance(under, Integral) or under not in (1, 2):
-            raise InputError(f"under must be 1, 2 or a sympy.stats variable, not {under!r:.60}")
-        return int(under)
+        with suppress(InputError):
+            if (number := as_count(under, "under")) in (1, 2):
+                return number
+        raise InputError(f"under must be 1, 2 or a sympy.stats variable, not {under!r:.60}")
 
-    def _for_and_against(self, n: Any, under: Any) -> tuple[Chances, str]:
-        """The chances with the true hypothesis first."""
-        truth = self._truth(under)
+    def _by_hypothesis(self, n: Any, truth: int | Law) -> tuple[Chances, str]:
+        """The chances with H1 first, and their setting in words."""
         if isinstance(truth, Law):
-            raise InputError(
-                "neither hypothesis is true under a third distribution; "
-                "use chances(n, under).first and .second for the evidence in favour of each"
-            )
-        return self._chances(n, self._under_one if truth == 1 else self._under_two), f"n = {n} from H{truth}"
+            with working():
+                return self._chances(n, walk_of(self.k, self.h1, self.h2, truth)), f"n = {n} from {truth}"
+        found = self._chances(n, self._under_one) if truth == 1 else self._chances(n, self._under_two).swapped()
+        return found, f"n = {n} from H{truth}"
 
     def chances(self, n: Any, under: Any = 1) -> Chances:
         """Strong evidence for H1 (`.first`), `.weak`, and strong for H2 (`.second`). `under` may be a variable."""
-        truth = self._truth(under)
-        if isinstance(truth, Law):
-            with working():
-                found, setting = self._chances(n, walk_of(self.k, self.h1, self.h2, truth)), f"n = {n} from {truth}"
-        else:
-            found, setting = self._for_and_against(n, truth)
-            found = found if truth == 1 else found.swapped()
+        found, setting = self._by_hypothesis(n, self._truth(under))
         first, second = found.first.named(FAVOURS, setting, 1), found.second.named(FAVOURS, setting, 2)
         return Chances(first, found.weak.named(WEAK, setting), second)
+
+    def _strong(self, n: Any, under: Any, for_truth: bool) -> Any:
+        if isinstance(truth := self._truth(under), Law):
+            first, _, second = self.chances(n, under)
+            return {1: first, 2: second}
+        found, setting = self._by_hypothesis(n, truth)
+        chance = found.first if (truth == 1) == for_truth else found.second
+        return chance.named(STRONG if for_truth else MISLEADING, setting)
 
     def weak(self, n: Any, under: Any = 1) -> Value:
         """W(n): the chance that the likelihood ratio lies strictly between 1/k and k."""
         return self.chances(n, under).weak
 
-    def misleading(self, n: Any, under: Any = 1) -> Value:
-        """M(n): the chance of strong evidence for the false hypothesis."""
-        found, setting = self._for_and_against(n, under)
-        return found.second.named(MISLEADING, setting)
+    def misleading(self, n: Any, under: Any = 1) -> Any:
+        """M(n): the chance of strong evidence for the false hypothesis.
 
-    def strong(self, n: Any, under: Any = 1) -> Value:
-        """The chance of strong evidence for the true hypothesis: 1 - W(n) - M(n)."""
-        found, setting = self._for_and_against(n, under)
-        return found.first.named(STRONG, setting)
+        Under a third distribution both are false, and this is {1: the chance for H1, 2: the chance for H2}.
+        """
+        return self._strong(n, under, for_truth=False)
+
+    def strong(self, n: Any, under: Any = 1) -> Any:
+        """The chance of strong evidence for the true hypothesis: 1 - W(n) - M(n).
+
+        Under a third distribution it is given by the hypothesis favoured, as for `misleading`.
+        """
+        return self._strong(n, under, for_truth=True)
 
     def misleading_bound(self) -> Value:
         """A bound on M(n) for every n: `normal_bound` where that applies, otherwise `universal_bound`."""

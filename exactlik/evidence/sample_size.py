@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import bisect
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from flint import arb
 
+from ..imprecise.search import first_true
 from ..numbers import Value, log, spend, working
 from ..numbers.balls import magnitude
 from .walks import MAX_OBSERVATIONS, Chances, NormalWalk, Walk, check_size
@@ -26,25 +26,9 @@ class SampleSize(NamedTuple):
         return f"n = {self.first} is the first that meets the bounds; every n from {self.holds_from} on does"
 
 
-def least(holds: Callable[[int], bool], start: int, guess: int = 0) -> int:
-    """The least whole number from `start` on that meets a condition which stays true once it is."""
-    guess, stride = max(start, guess), 1
-    if holds(guess):
-        high = guess
-        while (low := high - stride) >= start and holds(low):
-            high, stride = low, 2 * stride
-    else:
-        low = guess
-        while not holds(high := low + stride):
-            spend()
-            low, stride = high, 2 * stride
-    low = max(start, low + 1)
-    return low + bisect.bisect_left(range(low, high), True, key=holds)
-
-
 def _for_normal_means(walk: NormalWalk, weak: Value, misleading: Value | None) -> SampleSize:
     """W(n) always falls. M(n) rises to its peak and then falls. Both are the same under either hypothesis."""
-    start = least(lambda n: walk.chances(check_size(n)).weak <= weak, 1, _normal_guess(walk, weak))
+    start = first_true(lambda n: walk.chances(check_size(n)).weak <= weak, 1, start=_normal_guess(walk, weak))
     if misleading is None:
         return SampleSize(start, start)
 
@@ -54,7 +38,7 @@ def _for_normal_means(walk: NormalWalk, weak: Value, misleading: Value | None) -
     peak = max(start, math.floor(walk.worst_n))  # the largest M from `start` on is here or at the next n
     if is_safe(peak) and is_safe(peak + 1):
         return SampleSize(start, start)
-    holds_from = least(is_safe, peak + 1)
+    holds_from = first_true(is_safe, peak + 1)
     return SampleSize(start if is_safe(start) else holds_from, holds_from)
 
 

@@ -2,34 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from flint import arb
 
 from ..calculus.special import hypergeometric_tail
-from ..numbers import HALF, ONE, ZERO, Exact, Label, Value, binomial, compare, gamma, product, spend, working
+from ..numbers import HALF, ONE, ZERO, Exact, Label, Value, binomial, compare, gamma, product, working
 from ..numbers.expressions import free_symbols_error
 from .quantiles import beta_tail
+from .search import first_true
 
 SYMMETRIC = Label("P", "P", "the distribution is symmetric, and this tail is one of its halves")
-
-
-def first_true(holds: Callable[[int], bool], low: int, high: int | None, start: int | None = None) -> int:
-    """The least k >= low at which a test holds that then stays true. It is taken to hold at `high`.
-
-    The search widens from `start`, so a good start saves steps and a bad one does no harm.
-    """
-    k, step = low if start is None else max(low, start), 1
-    while high is None or low < high:
-        spend()
-        if high is not None and not low <= k < high:
-            k, step = (low + high) // 2, high - low
-        if holds(k):
-            high, k = k, k - step
-        else:
-            low, k = k + 1, k + step
-        step *= 2
-    return low
 
 
 class Count:

@@ -18,6 +18,7 @@ from ..numbers import ONE, ZERO, Label, Value
 from ..spaces.primitives import level_region
 from ..spaces.space import Space
 from .gambles import Integrand, Intervals, Posteriors, Shape
+from .trapezia import polygon_chance
 
 JOINT_CHANCE = Label("P", "P", "the chance of A when {0} is Beta({1}, {2}) and {3} is Beta({4}, {5})")
 _MAX_DEGREE = 12
@@ -52,6 +53,10 @@ class JointEvent(Integrand):
             if (end := shape.end) is not None:
                 return self.section(axis, end).mean([shapes[1 - axis]])
         return self.mean_of(self.g, shapes)
+
+    def mean_of(self, f: Node, shapes: Sequence[Shape]) -> Value:
+        found = polygon_chance(f, self.variables, shapes)
+        return super().mean_of(f, shapes) if found is None else found
 
     def size(self, shapes: Sequence[Shape]) -> Value:
         for axis, shape in enumerate(shapes):
@@ -103,6 +108,18 @@ def trend(space: Space, condition: Any, x: Symbol) -> int | None:
     rising = None if (left - right).has_branches else _slope_sign(_without_logs(left - right), x, space)
     # An equation with one solution in x has probability zero, whatever the prior.
     return rising and rising * {">": 1, "<": -1}.get(condition.rel_op[0], 0)
+
+
+def larger_chance(space: Space, condition: Any) -> Symbol | None:
+    """The chance that a condition says is the larger, if it says only that, as e / c >= 1 or a log odds ratio may."""
+    if not isinstance(condition, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge):
+        return None
+    read, (c, e) = space.reader("the hypothesis").read, space.parameters
+    if (excess := read(condition.gts) - read(condition.lts)).has_branches:
+        return None
+    top, bottom = sympy.cancel(expression_of(_without_logs(excess)) / (c - e)).as_numer_denom()
+    sign = None if top.free_symbols else _sign(top * bottom)
+    return None if sign is None else c if sign > 0 else e
 
 
 def has_one_peak(condition: Any, chances: Sequence[Symbol], families: Sequence[Posteriors]) -> bool:

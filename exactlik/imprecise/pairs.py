@@ -9,13 +9,12 @@ import sympy
 
 from ..calculus.nodes import Call, Const, Node, add, call, summands
 from ..calculus.signs import positive_parts
-from ..calculus.trials import as_trial
 from ..errors import InputError, Undecided
 from ..numbers import Label, Value, total, working
 from ..spaces.space import Hypothesis, check_names
 from .extremes import best, event_bound, mean_bound, searched_bound
 from .gambles import UNIT_INTERVAL, Function
-from .joint import JointEvent, has_one_peak, trend
+from .joint import JointEvent, has_one_peak, larger_chance, trend
 from .reading import read_function
 
 if TYPE_CHECKING:
@@ -82,9 +81,7 @@ class ImpreciseBetaPair:
     def larger(self, A: Hypothesis) -> sympy.Symbol | None:
         """The chance that A says is the larger, if that is all it says."""
         with working():
-            limits, indicator = self.space.subset(A)
-            trial = None if limits else as_trial(indicator, self._square)
-        return trial and trial.larger.x
+            return larger_chance(self.space, A.condition)
 
     def _bound(self, condition: Any, direction: int) -> Value:
         with working():

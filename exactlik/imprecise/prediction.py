@@ -16,11 +16,11 @@ from ..numbers import ONE, ZERO, Label, Piece, Region, Value, as_count, as_proba
 from ..spaces.space import MAX_POINTS, Space, check_count
 from .beta_binomial import Counts, Run
 from .classical import tails_for
-from .counts import first_true
 from .extremes import event_bound
 from .gambles import Posteriors
 from .guesses import rough_quantile
 from .reading import region_of
+from .search import first_true
 
 _EVENT = "probability that {0} number {1}, Walley section 6.4"
 UPPER = Label("upper(A)", r"\overline{P}(A \mid x)", f"The upper {_EVENT}")

@@ -259,3 +259,23 @@ def test_a_fault_inside_a_callback_is_not_disguised():
 def test_chances_add_up_to_one(design):
     for at in itertools.product([0, "1/3", 1], repeat=len(design.parameters)):
         assert design.chance(anything, at) == 1
+
+
+def test_a_score_may_hold_the_parameter():
+    def squared_error(x, y):
+        return (Rational(x, 12) - theta) ** 2
+
+    assert Design.binomial(12).expectation(squared_error, at=0.3).exact == Rational(21, 1200)
+    assert expand(Design.binomial(12).expectation(squared_error, at=c).exact - c * (1 - c) / 12) == 0
+
+
+def test_an_infinite_score_counts_only_where_its_outcome_is_possible():
+    def odds(x, y):
+        return Fraction(x, y) if y else math.inf
+
+    assert Design.binomial(3).expectation(odds, at=0.3) == math.inf
+    assert Design.binomial(3).expectation(odds, at=0).exact == 0
+    table = Design.table({0: {"a": 1, "b": 0}, 1: {"a": 0.5, "b": 0.5}})
+    formulas = Design.table({"a": 1 - theta, "b": theta}, {theta: (0, 1)})
+    for design in (table, formulas):
+        assert design.expectation({"a": 2, "b": math.inf}.get, at=0).exact == 2

@@ -115,6 +115,33 @@ def test_a_third_distribution():
     assert close(midway.first, tail) and close(midway.second, tail) and close(midway.weak, 1 - 2 * tail)
 
 
+def test_strong_evidence_under_a_third_distribution_is_given_by_the_hypothesis_favoured():
+    # A ratio of 8 needs at most one success in five, or at most one failure.
+    expected = {1: R(3**5 + 5 * 3**4, 4**5), 2: R(1 + 5 * 3, 4**5)}
+    assert THIRDS.strong(5, Bernoulli("x", 0.25)) == THIRDS.misleading(5, Bernoulli("x", 0.25)) == expected
+
+
+@pytest.mark.parametrize(
+    ("truth", "mass"),
+    [
+        (stats.NegativeBinomial("x", 2, 0.5), lambda total: R(math.comb(total + 19, total), 2 ** (total + 20))),
+        (Binomial("x", 3, 0.5), lambda total: R(math.comb(30, total), 2**30)),
+        (Bernoulli("x", 1), lambda total: int(total == 10)),
+        (Bernoulli("x", 0), lambda total: int(total == 0)),
+    ],
+)
+def test_poisson_hypotheses_when_the_counts_are_not_poisson(truth, mass):
+    """Ten counts that sum to S have the ratio exp(10) / 2**S: at least 8 up to S = 11, at most 1/8 from 18."""
+    first, weak = (sum(map(mass, totals)) for totals in (range(12), range(12, 18)))
+    found = el.Plan(Poisson("x", 1), Poisson("x", 2)).chances(10, truth)
+    assert [chance.exact for chance in found] == [first, weak, 1 - first - weak]
+
+
+@pytest.mark.parametrize("two", [2.0, "2", R(2), el.value(2)])
+def test_under_is_any_kind_of_number(two):
+    assert el.Plan(Exponential("x", 1), Exponential("x", 2)).weak(1, two).exact == R(255, 256)
+
+
 def test_a_hypothesis_may_be_given_again_as_the_truth():
     assert THIRDS.misleading(5, under=Binomial("y", 1, R(2, 3))).exact == R(11, 243)
 
@@ -170,7 +197,8 @@ def test_plans_and_chances_pickle_after_use():
         (lambda: UNIT_SHIFT.weak(-1), "at least 0"),
         (lambda: THIRDS.weak(5, under=0), "under must be 1, 2"),
         (lambda: THIRDS.weak(5, under=Binomial("x", 2, 0.5)), "both hypotheses call impossible"),
-        (lambda: THIRDS.misleading(5, under=Bernoulli("x", 0.5)), "chances"),
+        (lambda: THIRDS.weak(5, under=True), "under must be 1, 2"),
+        (lambda: THIRDS.weak(5, under=Poisson("x", 1)), "same family"),
         (lambda: THIRDS.worst_n(), "normal"),
     ],
 )

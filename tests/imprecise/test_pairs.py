@@ -116,3 +116,40 @@ def test_a_set_that_is_neither_monotone_nor_convex():
     """The arms are far apart, so the chance of a small difference is highest for the priors that draw them together."""
     found = pair(3, 5, 6, 2).upper(abs(c - e) <= 0.1)
     assert close(found, within((4, 5), (6, 3), Rational(1, 10)).evalf(40))
+
+
+@pytest.mark.parametrize(
+    "A", [e / c <= 1, c / e > 1, e * (1 - c) / (c * (1 - e)) <= 1, log(e / (1 - e)) <= log(c / (1 - c)), ~(e > c)]
+)
+def test_each_spelling_of_the_order_has_fishers_p_value(A):
+    assert fraction(pair(3, 4, 5, 1).consistency(A)) == p_value(table_masses(3, 4, 5, 1), 3, "less")
+
+
+@pytest.mark.parametrize("A", [e / c <= 2, c * (c - e) >= 0, (c - e) / (c - 0.5) >= 0, (c >= e) | Eq(c, 0)])
+def test_a_hypothesis_that_says_more_than_the_order_has_no_p_value(A):
+    assert not pair(3, 4, 5, 1).is_one_sided(A)
+
+
+def test_equivalence_of_like_samples_needs_a_search_over_both_priors():
+    """Both chances are then as low as they can be, which concentrates them most."""
+    assert pair(1, 2, 1, 2).upper(abs(c - e) <= 0.5).exact == within((1, 3), (1, 3), Rational(1, 2))
+
+
+@pytest.mark.parametrize(("counts", "gap"), [((3, 5, 6, 2), "0.1"), ((1, 40, 30, 1), "-0.5")])
+def test_a_margin_with_a_fractional_s_against_quadrature(counts, gap):
+    x1, y1, x2, y2 = counts
+    with mpmath.workdps(40):
+        margin = mpmath.mpf(gap)
+
+        def integrand(t):
+            below = mpmath.betainc(x2, y2 + 0.5, 0, min(1, max(0, t + margin)), regularized=True)
+            return t ** (x1 - 0.5) * (1 - t) ** (y1 - 1) * below * 10**20  # scaled, as quad's tolerance is absolute
+
+        ends = sorted({max(0, -margin), min(1, 1 - margin), 1})
+        expected = mpmath.quad(integrand, ends) / mpmath.beta(x1 + 0.5, y1) / 10**20
+        assert close(pair(*counts, s=0.5).upper(e - c <= Rational(gap)), expected, 25)
+
+
+def test_a_corner_where_both_densities_are_infinite():
+    """c and 1 - e are squares of uniform variables, so e - c > 3/4 is a quarter of a disc of radius 1/2."""
+    assert close(pair(0, 1, 1, 0, s=0.5).upper(e - c <= 0.75), (1 - sympy.pi / 16).evalf(40))
