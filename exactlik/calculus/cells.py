@@ -12,8 +12,9 @@ from sympy import Symbol
 from ..errors import Undecided
 from ..numbers import HALF, Piece, Value, spend
 from ..numbers.comparison import distinct_sorted
-from .algebra import Coefficients, evaluate, in_powers_of, substitute
+from .algebra import evaluate, substitute
 from .boxes import point_between
+from .inversion import Locus, loci
 from .lines import front_tests, landmarks, line, resolve
 from .nodes import (
     UNIT,
@@ -104,14 +105,14 @@ def _plain_tests(f: Node) -> list[Node]:
     return [test for test in plain if test.variables]
 
 
-def _polynomials(test: Node, y: Symbol) -> list[Coefficients] | None:
-    """Polynomials in y, of degree two at most, among whose zeros are the test's zeros and poles."""
-    found: list[Coefficients] = []
+def _solved(test: Node, y: Symbol) -> list[Locus] | None:
+    """The loci of every factor of a test."""
+    found: list[Locus] = []
     for base in factors(_simpler_test(test) if y in test.variables else test)[1]:
         if exponent_of(base) is None:
-            if (ratio := in_powers_of(base, y, 2)) is None:
+            if (more := loci(base, y)) is None:
                 return None
-            found += [side for side in ratio if side != [UNIT]]
+            found += more
     return found
 
 
@@ -119,11 +120,15 @@ def decompose(f: Node, ranges: dict[Symbol, Piece]) -> Decomposition:
     """Cut along each test, solved for whichever variable makes that simplest."""
     tests, choices = _plain_tests(f), []
     for x, y in itertools.permutations(ranges):
-        solved = {test: _polynomials(test, y) for test in tests}
+        solved = {test: _solved(test, y) for test in tests}
         if None not in solved.values():
-            choices.append((max((len(p) for found in solved.values() for p in found or ()), default=0), x, y, solved))
+            every = [locus for found in solved.values() for locus in found or ()]
+            cost = any(guard is not UNIT for _, guard in every), max((len(p) for p, _ in every), default=0)
+            choices.append((cost, x, y, solved))
     if not choices:
-        raise Undecided("a condition in two parameters must be at most quadratic in one of them")
+        raise Undecided(
+            "a condition in two parameters must be at most quadratic in one of them, or linear in its exp, log or root"
+        )
     _, x, y, solved = min(choices, key=lambda choice: choice[0])
     return _Plane(f, x, y, ranges, solved).decomposition()  # type: ignore[arg-type]
 
@@ -135,13 +140,13 @@ class _Plane:
         x: Symbol,
         y: Symbol,
         ranges: dict[Symbol, Piece],
-        solved: dict[Node, list[Coefficients]],
+        solved: dict[Node, list[Locus]],
     ) -> None:
         self.f, self.x, self.y, self.across, self.up = f, x, y, ranges[x], ranges[y]
-        self.owners: dict[tuple[Node, ...], list[Node]] = {}
-        for test, polynomials in solved.items():
-            for polynomial in polynomials:
-                self.owners.setdefault(tuple(polynomial), []).append(test)
+        self.owners: dict[tuple[Node, ...], list[tuple[Node, Node]]] = {}
+        for test, found in solved.items():
+            for polynomial, guard in found:
+                self.owners.setdefault(tuple(polynomial), []).append((test, guard))
         for end in self.up[:2]:
             if not end.is_infinite():
                 self.owners.setdefault((Const(-end), UNIT), [])
@@ -183,7 +188,8 @@ class _Plane:
         at = {self.x: point_between(low, high)}
         bottom, top = self.up[:2]
         rows: list[tuple[Value, Node, list[Node]]] = [(bottom, Const(bottom), []), (top, Const(top), [])]
-        for polynomial, tests in self.owners.items():
+        for polynomial, owners in self.owners.items():
+            tests = [test for test, guard in owners if guard is UNIT or evaluate(guard, at).sign() >= 0]
             for curve in self.curves(polynomial, at):
                 height = evaluate(curve, at)
                 same = [row for row in rows if row[0] == height]

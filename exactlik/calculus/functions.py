@@ -53,6 +53,10 @@ class Function:
     def on_span(self, x: Span) -> Span:
         raise NotImplementedError
 
+    def on_germ(self, x: Any) -> Any:
+        """The germ, where the function has a rule of its own that beats Taylor's theorem."""
+        return None
+
     def derivative(self, x: Node) -> Node:
         raise NotImplementedError
 

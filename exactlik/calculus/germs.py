@@ -20,7 +20,7 @@ from flint import arb, fmpq
 from ..errors import InputError, Undecided
 from ..numbers import HALF, INFINITY, MINUS_INFINITY, ONE, PI, ZERO, Exact, Value, log, sqrt
 from ..numbers.arithmetic import is_exactly
-from ..numbers.balls import INFINITE, dyadic
+from ..numbers.balls import INFINITE, dyadic, simplest_in
 from ..numbers.comparison import provably_equal
 from .algebra import derivative, evaluate
 from .functions import FUNCTIONS, Function, Polygamma
@@ -53,6 +53,13 @@ def _plus(a: Any, b: Any) -> Coefficient:
 
 def _times(a: Any, b: Any) -> Coefficient:
     return _span(a) * _span(b) if type(a) is Span or type(b) is Span else a * b
+
+
+def _plain(coefficient: Coefficient) -> Coefficient:
+    """A fraction in disguise, such as sqrt(2)**2 or cos(pi/2), as that fraction."""
+    if isinstance(coefficient, Span | Exact) or (guess := simplest_in(coefficient.ball())) is None:
+        return coefficient
+    return Exact(guess) if provably_equal(coefficient, Exact(guess)) else coefficient
 
 
 def _power(number: fmpq) -> Power:
@@ -102,7 +109,7 @@ class Zone(Arithmetic):
 
     def function(self, function: Function) -> Callable[[Any], Any]:
         rule = _RULES.get(function.name)
-        return lambda u: (rule and rule(u, function)) or u.through(call(function, Var(_T)))
+        return lambda u: (rule(u, function) if rule else function.on_germ(u)) or u.through(call(function, Var(_T)))
 
 
 class Germ:
@@ -220,7 +227,7 @@ class Germ:
                 simpler = Growth(power=math.floor(fastest) + 2) if growth.exponentials else Growth((), growth.power, 1)
                 growth, coefficient = simpler, _span(coefficient) * self.zone.range_of(growth.over(simpler))
             slack: Coefficient = ONE
-            if type(coefficient) is Exact:
+            if type(coefficient := _plain(coefficient)) is Exact:
                 rate = _power(coefficient.number)
             elif (bound := _span(coefficient).low if explodes else _span(coefficient).high).is_finite():
                 rate, slack = _power(dyadic(_shortened(bound, explodes))), FROM_ONE if explodes else UNIT_SPAN
@@ -244,9 +251,9 @@ class Germ:
                 if last.is_bounded:
                     result = self.zone.constant(last)
                     for k in reversed(range(self.zone.order)):
-                        result = (
-                            (result * step).scaled(Exact(fmpq(1, k + 1))).shifted(evaluate(slopes[k], {_T: centre}))
-                        )
+                        slope = evaluate(slopes[k], {_T: centre})
+                        result = (result * step).scaled(Exact(fmpq(1, k + 1)))
+                        result = result.shifted(_plain(slope) if slope.ball().contains(0) else slope)
                     return result
         return self.zone.constant(program((outer,), (_T,)).run(SPANS, reach)[0])
 
@@ -259,7 +266,7 @@ def _shortened(bound: arb, downward: bool) -> arb:
     return bound if abs(bound) > 1 / limit else arb(0) if (bound > 0) == downward else bound.sgn() / limit
 
 
-def _direction(u: Germ) -> int:
+def direction(u: Germ) -> int:
     """1 or -1 if the germ is proved to head for that infinity."""
     return u.amplitude().sign if u.growth.trend > 0 else 0
 
@@ -269,8 +276,8 @@ def _near_zero(u: Germ) -> bool:
 
 
 def _erfc(u: Germ, _: Function) -> Germ | None:
-    if _direction(u) <= 0:
-        return _erfc(u.scaled(-ONE), _).scaled(-ONE).shifted(Exact(2)) if _direction(u) else None  # type: ignore[union-attr]
+    if direction(u) <= 0:
+        return _erfc(u.scaled(-ONE), _).scaled(-ONE).shifted(Exact(2)) if direction(u) else None  # type: ignore[union-attr]
     # erfc(u) = exp(-u**2) / (u sqrt(pi)) * (1 - [0, 1/2] / u**2), and it is positive.
     correction = u.power(Exact(-2)).scaled(Span(arb(-0.5), arb(0))).shifted(ONE)
     return (u.square().scaled(-ONE).exp() / u * correction).scaled(1 / sqrt(PI))
@@ -282,14 +289,14 @@ def _erf(u: Germ, function: Function) -> Germ | None:
 
 
 def _atan(u: Germ, function: Function) -> Germ | None:
-    if not _direction(u):
+    if not direction(u):
         return None
-    return u.power(-ONE).through(call(function, Var(_T))).scaled(-ONE).shifted(_direction(u) * PI / 2)
+    return u.power(-ONE).through(call(function, Var(_T))).scaled(-ONE).shifted(direction(u) * PI / 2)
 
 
 def _loggamma(u: Germ, _: Function) -> Germ | None:
     shifted = call("loggamma", Var(_T) + 1)
-    if _direction(u) <= 0:
+    if direction(u) <= 0:
         return u.through(shifted) - u.log() if _near_zero(u) else None
     stirling = (u.shifted(-HALF) * u.log() - u).shifted(log(2 * PI) / 2)
     return stirling + u.power(-ONE).scaled(Span(arb(0), arb(1) / 12))
@@ -304,7 +311,7 @@ def _polygamma(u: Germ, function: Function) -> Germ | None:
     assert isinstance(function, Polygamma)
     n = function.order
     pole = u.power(Exact(-n - 1)).scaled(Exact((-1) ** (n + 1) * math.factorial(n)))
-    if _direction(u) <= 0:
+    if direction(u) <= 0:
         return u.through(call(function, Var(_T) + 1)) + pole if _near_zero(u) else None
     if n:  # a sum of falling terms lies between their integral and that plus the first term
         return u.power(Exact(-n)).scaled(Exact((-1) ** (n + 1) * math.factorial(n - 1))) + pole.scaled(UNIT_SPAN)

@@ -9,16 +9,18 @@ from flint import acb, arb
 from sympy import Symbol
 
 from ..errors import InputError
-from ..numbers import ZERO, Exact, Value
+from ..numbers import INFINITY, ONE, ZERO, Exact, Value
 from ..numbers.balls import UNKNOWN, dyadic
 from .algebra import substitute
 from .functions import NOT_ANALYTIC, Function
 from .landscape import landscape
 from .lines import line
-from .nodes import Node, constants_in
+from .nodes import Node, Var, call, constants_in
 from .programs import BALLS
 from .spans import Span
 from .writing import expression_of
+
+_T = Var(sympy.Dummy("t"))
 
 
 class Antiderivative(Function):
@@ -76,3 +78,11 @@ class Antiderivative(Function):
     def on_expression(self, x: sympy.Expr) -> sympy.Expr:
         limits = (x, self.high.exact) if self.upper else (self.low.exact, x)
         return sympy.Integral(expression_of(self.g), (self.t, *limits))
+
+
+def incomplete_gamma(s: Value, x: Node, upper: bool) -> Node:
+    return call(Antiderivative(_T ** (s - 1) * call("exp", -_T), _T.symbol, ZERO, INFINITY, upper), x)
+
+
+def incomplete_beta(a: Value, b: Value, x: Node, upper: bool = False) -> Node:
+    return call(Antiderivative(_T ** (a - 1) * (1 - _T) ** (b - 1), _T.symbol, ZERO, ONE, upper), x)

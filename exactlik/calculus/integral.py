@@ -22,6 +22,7 @@ from .polynomials import Ratio, as_ratio
 from .quadrature import Quadrature
 from .ridges import ridges
 from .signs import positive_parts, separated
+from .smoothing import smoothed
 from .trials import as_trial
 
 _U = sympy.Dummy("u")
@@ -57,7 +58,7 @@ def _linked(f: Node, ranges: Ranges, weight: Node) -> Value:
             if flat and (area := ridge.normal_area(ranges[ridge.y])) is not None:
                 return integrate(area, ridge.others, weight)
         box = {x: Side(piece.low, piece.high) for x, piece in ranges.items()}
-        enclosed = Quadrature(f, tuple(box), tuple(box.values()), weight)
+        enclosed = total([Quadrature(g, tuple(b), tuple(b.values()), w) for g, w, b in smoothed(f, weight, box)])
         return WithClosedForm(enclosed, functools.partial(polynomial_box_integral, f, box))
     if (x := lone_variable(f)) is not None:
         pieces = [(Piece(a, b, True, True), part) for a, b, part in slices(f, x, *ranges[x][:2]) if a is not b]

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from sympy import Symbol
 
-from ..numbers import MINUS_INFINITY, ONE, ZERO, Exact, Label, Piece, Region, Value, compare, spend, total
+from ..numbers import MINUS_INFINITY, ONE, PI, ZERO, Exact, Label, Piece, Region, Value, compare, spend, total, working
 from ..numbers.arithmetic import whole_number
+from ..numbers.balls import dyadic
 from ..numbers.comparison import distinct_sorted
 from .algebra import defined, evaluate, fix, linear, rebuild
 from .boxes import Side, point_between
@@ -31,12 +32,14 @@ from .nodes import (
     multiply,
     walk,
 )
+from .periods import is_wave
 from .polynomials import strictly_between
 from .programs import SPANS, program
 from .summits import Best, Spot, Summit
 from .zeros import exact_zeros
 
 POINT = Label("v", "v", "the value at the point {0} = {1}")
+_MOST_WAVES = 2000
 
 
 class Arc(NamedTuple):
@@ -134,9 +137,26 @@ def zeros(node: Node, x: Symbol, low: Value, high: Value) -> list[Value]:
             return []
     if (found := exact_zeros(node, x)) is not None:
         return distinct_sorted(strictly_between(found, low, high))
+    if is_wave(node) and (found := _wave_zeros(node, x, low, high)) is not None:
+        return found
     arcs = Line(node, x, low, high).arcs
     orders = [(arc, *order) for arc in arcs for order in arc.curve.orders(arc.low, arc.high, ZERO)]
-    return [point for arc, point, sign in orders if sign == 0 and point is not arc.low and point is not arc.high]
+    found = [point for arc, point, sign in orders if sign == 0 and point is not arc.low and point is not arc.high]
+    return [point if point.free_symbols or (number := point.rational()) is None else Exact(number) for point in found]
+
+
+def _wave_zeros(wave: Node, x: Symbol, low: Value, high: Value) -> list[Value] | None:
+    """Where the argument of a sine or cosine reaches each multiple of pi/2 that makes it vanish."""
+    assert type(wave) is Call
+    if wave.has_symbols or low.free_symbols or high.free_symbols:
+        return None
+    with working(64):
+        turns = program((wave.argument / (PI / 2),), (x,)).run(SPANS, Side(low, high).span())[0]
+        if not turns.high - turns.low < _MOST_WAVES:
+            return None
+        steps = range(int(dyadic(turns.low).ceil()), int(dyadic(turns.high).floor()) + 1)
+    angles = [PI * k / 2 if k else ZERO for k in steps if k % 2 == (wave.function.name == "cos")]
+    return distinct_sorted(zero for angle in angles for zero in zeros(wave.argument - angle, x, low, high))
 
 
 def landmarks(node: Node, x: Symbol, low: Value, high: Value) -> list[Value]:

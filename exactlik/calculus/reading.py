@@ -15,8 +15,9 @@ from ..errors import InputError
 from ..numbers import HALF, INFINITY, ONE, PI, ZERO, Exact, Value
 from ..numbers.arithmetic import whole_number
 from ..numbers.expressions import REWRITES, from_sympy
+from .algebra import fix
 from .functions import FUNCTIONS, Polygamma
-from .inner import Antiderivative
+from .inner import incomplete_beta, incomplete_gamma
 from .nodes import (
     NOUGHT,
     NOWHERE,
@@ -34,9 +35,10 @@ from .nodes import (
     multiply,
     product,
 )
+from .tails import tail_chance
 
 MAX_DEPTH = 100
-_T = Var(sympy.Dummy("t"))
+_S = Var(sympy.Dummy("s"))
 _STEPS = {sympy.binomial: -1, sympy.FallingFactorial: -1, sympy.RisingFactorial: 1}
 _MOST_STEPS = 40
 _SIGNS_THAT_HOLD = {
@@ -77,14 +79,6 @@ _DERIVED: dict[str, Callable[[Node], Node]] = {
 }
 
 
-def incomplete_gamma(s: Value, x: Node, upper: bool) -> Node:
-    return call(Antiderivative(_T ** (s - 1) * call("exp", -_T), _T.symbol, ZERO, INFINITY, upper), x)
-
-
-def incomplete_beta(a: Value, b: Value, x: Node, upper: bool = False) -> Node:
-    return call(Antiderivative(_T ** (a - 1) * (1 - _T) ** (b - 1), _T.symbol, ZERO, ONE, upper), x)
-
-
 def _extreme(parts: list[Node], largest: bool) -> Node:
     if len(parts) == 1:
         return parts[0]
@@ -123,6 +117,23 @@ def _with_expit(pairs: list[tuple[Node, Value]]) -> Node:
             if cancels:
                 pairs[index - 1] = UNIT, ONE
     return multiply(pairs)
+
+
+def _in_shape(kind: Any, parts: list[Node]) -> Node | None:
+    """An incomplete gamma or beta function in which only one shape varies."""
+    if kind in (sympy.lowergamma, sympy.uppergamma):
+        s, upper = parts[0], kind is sympy.uppergamma
+        if type(chance := tail_chance(parts[1], upper, s)) is not Call:
+            return None
+        area = chance * call("gamma", s)
+        at_zero = fix(chance.function.derivative(_S), {_S.symbol: ZERO})  # the limit of chance / s
+        return branch(s, area, at_zero, area) if upper else area
+    if kind in (sympy.betainc, sympy.betainc_regularized):
+        a, b, low, high = parts
+        share = tail_chance(low, True, a, b) if high == UNIT else is_zero(low) and tail_chance(high, False, a, b)
+        if share:
+            return share * REWRITES[sympy.beta](apply, a, b) if kind is sympy.betainc else share
+    return None
 
 
 class Reader:
@@ -210,7 +221,8 @@ class Reader:
             area = incomplete_beta(a, b, parts[2 if tail else 3], upper=tail)
             area = area if tail or is_zero(parts[2]) else area - incomplete_beta(a, b, parts[2])
             return area if kind is sympy.betainc else area / incomplete_beta(a, b, UNIT)
-        return Opaque(kind, *parts)
+        exact_points = all(part.variables <= self.discrete for part in parts)
+        return (None if exact_points else _in_shape(kind, parts)) or Opaque(kind, *parts)
 
     def choose(self, condition: Any, yes: Node, no: Node) -> Node:
         """`yes` where the condition holds and `no` elsewhere."""

@@ -23,6 +23,7 @@ from .kernels import Constant
 from .landscape import landscape
 from .lines import Line, line, slices
 from .nodes import Const, Node, Undefined, Var, is_symbolic, is_zero
+from .periods import period
 from .programs import At
 from .ridges import Ridge, ridges
 from .signs import positive_parts, separated
@@ -39,6 +40,8 @@ def summit(f: Node, ranges: Ranges) -> Summit:
     if len(ranges) == 1:
         ((x, piece),) = ranges.items()
         if not piece.is_point:
+            if (length := _endless_period(f, x, piece)) is not None:
+                return _Unplaced(summit(f, {x: Piece(ZERO, length)}).value, "a periodic function")
             return line(f, x, piece.low, piece.high).summit(piece)
     held = {x: piece.low for x, piece in ranges.items() if piece.is_point}
     if held:
@@ -48,6 +51,11 @@ def summit(f: Node, ranges: Ranges) -> Summit:
     scale, parts = positive_parts(f, ranges)
     summits = [_linked(part, {x: ranges[x] for x in ranges if x in part.variables}) for part in parts]
     return Joint([*summits, Spot(ONE, {x: piece for x, piece in ranges.items() if x not in f.variables})], scale)
+
+
+def _endless_period(f: Node, x: Symbol, piece: Piece) -> Value | None:
+    endless = piece.low.key == MINUS_INFINITY.key or piece.high.key == INFINITY.key
+    return period(f, x) if endless and not f.has_symbols else None
 
 
 def attained(top: Summit, f: Node, holds: Callable[[Symbol, Value], bool]) -> Iterator[Place]:
@@ -67,11 +75,11 @@ def _equals_its_limit(f: Node, place: Place, limit: Value) -> bool:
 
 
 class _Unplaced(Summit):
-    def __init__(self, value: Value) -> None:
-        self.value = value
+    def __init__(self, value: Value, what: str = "this function with branches") -> None:
+        self.value, self.what = value, what
 
     def places(self) -> Iterator[tuple[Place, bool]]:
-        raise Undecided("the maximisers of this function with branches could not be listed")
+        raise Undecided(f"the maximisers of {self.what} could not be listed")
 
 
 def _holding(f: Node, ranges: Ranges, held: dict[Symbol, Value], is_limit: bool = False) -> Summit | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sympy import Symbol
 
 from ..numbers import ZERO, Exact, Value, exp, log, sqrt
+from ..numbers.arithmetic import whole_number
 from .algebra import in_powers_of, linear
 from .nodes import Call, Const, Node, Product, Sum, exponent_of, factors, walk
 from .polynomials import as_ratio, real_roots
@@ -30,7 +31,26 @@ def exact_zeros(node: Node, x: Symbol) -> list[Value] | None:
         ratio = as_ratio(node, _DEGREE_FOR_MANY_TERMS if quotients > 4 else _DEGREE_FOR_EXPANDED)
         if ratio is not None:
             return real_roots(ratio[0])
-    return _quadratic_zeros(node, x) if (inverted := _inverted_zeros(node, x)) is None else inverted
+    for rule in (_inverted_zeros, _quadratic_zeros, _power_zeros):
+        if (solved := rule(node, x)) is not None:
+            return solved
+    return None
+
+
+def _power_zeros(node: Node, x: Symbol) -> list[Value] | None:
+    """Zeros of a + b * u**n."""
+    if type(node) is not Sum or len(node.terms) > 1 or node.has_symbols:
+        return None
+    ((term, coefficient),) = node.terms.items()
+    if type(term) is not Product or len(term.powers) > 1:
+        return None
+    ((u, n),), wanted = term.powers.items(), -node.constant / coefficient
+    if type(n) is not Exact or wanted.sign() == 0:
+        return None
+    whole = whole_number(n)
+    signs = [wanted.sign()] if whole and whole % 2 else [] if wanted < 0 else [-1, 1] if whole else [1]
+    found = [exact_zeros(u - sign * abs(wanted) ** (1 / n), x) for sign in signs]
+    return None if None in found else [zero for zeros in found for zero in zeros or ()]
 
 
 def _quadratic_zeros(node: Node, x: Symbol) -> list[Value] | None:

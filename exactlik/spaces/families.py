@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from ..calculus.inner import incomplete_beta, incomplete_gamma
 from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, add, branch, call, lift, multiply, value_of
-from ..calculus.reading import absolute, incomplete_beta, incomplete_gamma
+from ..calculus.reading import absolute
 from ..calculus.special import beta_integral
+from ..calculus.tails import tail_chance
 from ..numbers import HALF, INFINITY, PI, Exact, binomial, sqrt
 
 exp, expit, log, gamma = (functools.partial(call, name) for name in ("exp", "expit", "log", "gamma"))
@@ -74,13 +76,14 @@ def _beta(a: Node, b: Node) -> Node:
 def _beta_chance(a: Node, b: Node, x: Node, upper: bool = False) -> Node:
     if type(a) is Const and type(b) is Const:
         return incomplete_beta(a.value, b.value, x, upper) / _beta(a, b)
-    return Opaque(sympy.betainc, a, b, *((x, UNIT) if upper else (NOUGHT, x))) / _beta(a, b)
+    limits = (x, UNIT) if upper else (NOUGHT, x)
+    return tail_chance(x, upper, a, b) or Opaque(sympy.betainc, a, b, *limits) / _beta(a, b)
 
 
 def _gamma_chance(s: Node, x: Node, upper: bool) -> Node:
     if type(s) is Const:
         return incomplete_gamma(s.value, x, upper) / gamma(s)
-    return Opaque(sympy.uppergamma if upper else sympy.lowergamma, s, x) / gamma(s)
+    return tail_chance(x, upper, s) or Opaque(sympy.uppergamma if upper else sympy.lowergamma, s, x) / gamma(s)
 
 
 def _normal(s: Sample, mean: Node, sd: Node) -> Node:
