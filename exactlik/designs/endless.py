@@ -60,7 +60,8 @@ class _Truncation(Value):
             return False
         # The shared walk may be far ahead, and each outcome costs a callback, so take a private one.
         walk = self._walk = walk if self.trials else Walk(walk.stop, None)
-        walk.advance(max(FIRST_TRIALS, 2 * self.trials))
+        # Far out, each trial can cost a rule much more than the last, so the walk grows by less than double.
+        walk.advance(max(FIRST_TRIALS, self.trials + min(self.trials, max(MAX_SEARCHED_TRIALS, self.trials // 4))))
         if walk.trials == self.trials:
             return False
         fresh = list(itertools.islice(walk.stopped, len(self.answers), None))

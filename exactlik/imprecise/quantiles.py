@@ -19,6 +19,7 @@ from .guesses import rough_quantile
 from .pearson import BetaKernel, GammaKernel, Pearson
 
 MAX_ALGEBRAIC_DEGREE = 100
+_MOST_NINES = 100_000  # in bits
 SYMMETRIC = Label("P", "P", "Beta({0}, {0}) is symmetric about 1/2")
 
 
@@ -109,7 +110,10 @@ class _Mirrored(Alias):
         return 1 - self.parts[0]
 
     def _enclose(self) -> arb:
-        return 1 - self.parts[0].ball()
+        """With enough bits to stay apart from 1 and from other such limits, so that ordering them is quick."""
+        distance = self.parts[0].ball()
+        with working(bits() + (min(-magnitude(distance), _MOST_NINES) if 0 < distance < 1 else 0)):
+            return 1 - distance
 
     def _equals(self, other: Value) -> bool:
         return self.parts[0]._equals(_one_minus(other))

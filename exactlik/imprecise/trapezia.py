@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from flint import arb, arb_poly, fmpq
 from sympy import Symbol
@@ -13,14 +13,14 @@ from ..calculus.algebra import linear
 from ..calculus.cells import decompose
 from ..calculus.nodes import NOUGHT, UNIT, Const, Node
 from ..calculus.special import beta_integral
-from ..numbers import ONE, ZERO, Exact, Value, spend, total, working
-from ..numbers.arithmetic import whole_number
+from ..numbers import ONE, ZERO, Exact, Value, spend, working
 from ..numbers.balls import magnitude
 from ..numbers.precision import bits
 from .gambles import UNIT_INTERVAL, Shape
 
 MAX_COUNTS = 400  # the series lengthen with the counts, and past this quadrature is quicker
 _CLEARANCE = 4  # a series is summed over a quarter of its radius of convergence, at most
+_RADIUS = 3  # of the circle, in units of that stretch, on which the series is bounded
 
 
 class Side(NamedTuple):
@@ -34,17 +34,9 @@ class Side(NamedTuple):
     def at(self, x: fmpq) -> fmpq:
         return self.height + self.slope * x
 
-    def stretches(self) -> Iterator[tuple[fmpq, fmpq]]:
-        """(centre, signed width), covering the side. Each is short beside its distance from any other singularity."""
-        singular = [fmpq(0), fmpq(1), *[(y - self.height) / self.slope for y in (0, 1) if self.slope]]
-        waiting = [(self.low, self.high)]
-        for low, high in waiting:
-            for centre, width in ((low, high - low), (high, low - high)):
-                if all(point == centre or abs(point - centre) >= _CLEARANCE * (high - low) for point in singular):
-                    yield centre, width
-                    break
-            else:
-                waiting += [(low, (low + high) / 2), ((low + high) / 2, high)]
+    @property
+    def area(self) -> fmpq:
+        return (self.high - self.low) * self.at((self.low + self.high) / 2)
 
 
 class Trapezia(NamedTuple):
@@ -53,6 +45,11 @@ class Trapezia(NamedTuple):
     axis: int
     floors: tuple[Side, ...]
     roofs: tuple[Side, ...]
+
+
+def _fractions(values: Iterable[Value]) -> list[Any] | None:
+    found = [value.rational() for value in values]
+    return None if any(number is None for number in found) else found
 
 
 @functools.lru_cache(maxsize=16)
@@ -64,10 +61,7 @@ def _as_trapezia(f: Node, variables: tuple[Symbol, ...]) -> Trapezia | None:
         if cell.floor is not cell.roof and cell.f != NOUGHT:
             for curve in (cell.floor, cell.roof):
                 line = (curve.value, ZERO) if type(curve) is Const else linear(curve, x)
-                if cell.f != UNIT or line is None:
-                    return None
-                numbers = [found for each in (cell.low, cell.high, *line) if (found := each.rational()) is not None]
-                if len(numbers) < len(Side._fields):
+                if cell.f != UNIT or line is None or not (numbers := _fractions((cell.low, cell.high, *line))):
                     return None
                 sides.append(Side(*numbers))
     return Trapezia(variables.index(x), tuple(sides[::2]), tuple(sides[1::2]))
@@ -75,23 +69,39 @@ def _as_trapezia(f: Node, variables: tuple[Symbol, ...]) -> Trapezia | None:
 
 def polygon_chance(f: Node, variables: tuple[Symbol, ...], shapes: Sequence[Shape]) -> Value | None:
     """The mean of f, if it is the indicator of a polygon. Whole shapes are left to the exact route."""
-    numbers = [number for shape in shapes for number in shape]
-    if f.variables != set(variables) or None not in map(whole_number, numbers) or total(numbers) > MAX_COUNTS:
+    numbers = _fractions(number for shape in shapes for number in shape)
+    if not numbers or all(number.q == 1 for number in numbers) or sum(numbers) > MAX_COUNTS:
         return None
-    if (found := _as_trapezia(f, variables)) is None:
+    if f.variables != set(variables) or (found := _as_trapezia(f, variables)) is None:
         return None
-    area = sum(_area(roof) - _area(floor) for floor, roof in zip(found.floors, found.roofs))
-    return ZERO if area == 0 else ONE if area == 1 else _Chance(found, shapes[found.axis], shapes[1 - found.axis])
+    kernels = _Kernel(*numbers[:2]), _Kernel(*numbers[2:])
+    area = sum(roof.area - floor.area for floor, roof in zip(found.floors, found.roofs))
+    return ZERO if area == 0 else ONE if area == 1 else _Chance(found, kernels[found.axis], kernels[1 - found.axis])
 
 
-def _area(side: Side) -> fmpq:
-    return (side.high - side.low) * side.at((side.low + side.high) / 2)
+class _Kernel(NamedTuple):
+    """x**(a - 1) * (1 - x)**(b - 1)."""
+
+    a: fmpq
+    b: fmpq
+
+    def between(self, low: fmpq | int, high: fmpq | int) -> arb:
+        return beta_integral(*map(Exact, (*self, low, high))).ball() if low < high else arb(0)
+
+
+class _Expansion(NamedTuple):
+    """A kernel at centre + width * u, for 0 < u < 1. The terms left out are in the radius of the constant term."""
+
+    power: arb
+    series: arb_poly  # the kernel is u**(power - 1) times this
+    primitive: arb_poly  # its integral over u, from 0, is u**power times this
+    before: arb  # the integral of the kernel up to the centre
 
 
 class _Chance(Value):
     method = "integrated as power series along the sides of the polygon, with Cauchy's bound on the terms left out"
 
-    def __init__(self, polygon: Trapezia, across: Shape, up: Shape) -> None:
+    def __init__(self, polygon: Trapezia, across: _Kernel, up: _Kernel) -> None:
         self.polygon, self.across, self.up = polygon, across, up
 
     def _enclose(self) -> arb:
@@ -100,59 +110,68 @@ class _Chance(Value):
         while True:
             with working(goal + spare):
                 roofs, floors = (sum(map(self._under, sides)) for sides in (self.polygon.roofs, self.polygon.floors))
-                found = (roofs - floors) / (beta_integral(*self.across) * beta_integral(*self.up)).ball()
-            if found.rel_accuracy_bits() >= goal or spare > 16 * MAX_COUNTS:
+                found = (roofs - floors) / (self.across.between(0, 1) * self.up.between(0, 1))
+            if found.rel_accuracy_bits() >= goal:
                 return found
+            spend()
             spare = 2 * spare + 24
 
     def _under(self, side: Side) -> arb:
         """The integral of both kernels over the part of the square below a side."""
         if not side.slope:
-            strip = beta_integral(*self.across, Exact(side.low), Exact(side.high))
-            return strip.ball() * self._up_to(side.height)
-        return sum((self._under_stretch(side, *stretch) for stretch in side.stretches()), arb(0))
-
-    def _up_to(self, y: fmpq) -> arb:
-        return beta_integral(*self.up, ZERO, Exact(y)).ball() if y else arb(0)
-
-    def _under_stretch(self, side: Side, x: fmpq, width: fmpq) -> arb:
-        spend()
-        y, rise = side.at(x), side.slope * width
-        (alpha, outer), (beta, inner) = _expanded(self.across, x, width), _expanded(self.up, y, rise)
-        gained = arb_poly(_integrated(inner, beta))
-        level, sloping = sum(_integrated(outer, alpha)), sum(_integrated(outer * gained, alpha + beta))
-        return abs(width) * (level * self._up_to(y) + sloping * rise)
+            return self.across.between(side.low, side.high) * self.up.between(0, side.height)
+        found = arb(0)
+        for x, width in _stretches(side):
+            spend()
+            rise = side.slope * width
+            outer, inner = _expanded(self.across, x, width, bits()), _expanded(self.up, side.at(x), rise, bits())
+            sloping = _primitive(outer.series * inner.primitive, outer.power + inner.power)
+            found += abs(width) * (outer.primitive(1) * inner.before + sloping(1) * rise)
+        return found
 
     def _find_key(self) -> Hashable:
-        return self.polygon, *[number.key for number in (*self.across, *self.up)]
+        return self.polygon, self.across, self.up
 
 
-def _integrated(series: arb_poly, power: arb) -> list[arb]:
-    """The integral of u**(power - 1) * series(u) from 0 is u**power times the series with these coefficients."""
-    return [term / (power + k) for k, term in enumerate(series.coeffs())]
+@functools.lru_cache(maxsize=64)
+def _stretches(side: Side) -> list[tuple[fmpq, fmpq]]:
+    """(centre, signed width), covering the side. Each is short beside its distance from any other singularity."""
+    singular = [fmpq(0), fmpq(1), *[(y - side.height) / side.slope for y in (0, 1)]]
+    waiting, found = [(side.low, side.high)], []
+    for low, high in waiting:
+        for centre, width in ((low, high - low), (high, low - high)):
+            if all(point == centre or abs(point - centre) >= _CLEARANCE * (high - low) for point in singular):
+                found.append((centre, width))
+                break
+        else:
+            waiting += [(low, (low + high) / 2), ((low + high) / 2, high)]
+    return found
 
 
-def _expanded(shape: Shape, centre: fmpq, width: fmpq) -> tuple[arb, arb_poly]:
-    """(power, series): for 0 < u < 1 the beta kernel at centre + width * u is u**(power - 1) * series(u).
+def _primitive(series: arb_poly, power: arb) -> arb_poly:
+    return arb_poly([term / (power + k) for k, term in enumerate(series.coeffs())])
 
-    The terms left out are in the radius of the constant term.
-    """
+
+@functools.lru_cache(maxsize=1024)  # a search over a grid of priors meets each kernel many times
+def _expanded(kernel: _Kernel, centre: fmpq, width: fmpq, precision: int) -> _Expansion:
     power = scale = modulus = arb(1)
     factors = []  # (1 + rate * u)**exponent
-    for base, step, number in ((centre, width, shape.a), (1 - centre, -width, shape.b)):
-        exponent = number.ball() - 1
+    for base, step, shape in ((centre, width, kernel.a), (1 - centre, -width, kernel.b)):
+        exponent = arb(shape - 1)
         scale *= arb(base or step) ** exponent
         if base:
             factors.append((arb(step / base), exponent))
-            reach = 3 * abs(step / base)  # Cauchy's bound, on the circle |u| = 3
+            reach = _RADIUS * abs(step / base)
             modulus *= (arb(1 - reach) ** exponent).max(arb(1 + reach) ** exponent)
         else:
-            power = number.ball()
-    count = (bits() + magnitude(modulus)) * 2 // 3 + 2
+            power = arb(shape)
+    count = (precision + magnitude(modulus)) * 2 // 3 + 2
     series = arb_poly([1])
     for rate, exponent in factors:
         terms = [arb(1)]
         for k in range(1, count):
             terms.append(terms[-1] * rate * (exponent - (k - 1)) / k)
         series = (series * arb_poly(terms)).truncate(count)
-    return power, (series + arb(0, (2 * modulus / arb(3) ** count).upper())) * scale
+    # By Cauchy's bound, coefficient k is at most modulus / _RADIUS**k.
+    series = (series + arb(0, (2 * modulus / arb(_RADIUS) ** count).upper())) * scale
+    return _Expansion(power, series, _primitive(series, power), kernel.between(0, centre))

@@ -198,3 +198,9 @@ def test_the_p_value_at_a_limit_is_exactly_its_level():
     for x, n in [(4, 13), (9, 13), (4000, 10_000)]:
         found = el.clopper_pearson(x, n, 0.05)
         assert el.binomial_test(x, n, found.low, "greater") == 0.025 == el.binomial_test(x, n, found.high, "less")
+
+
+def test_limits_very_near_one_are_ordered():
+    highs = [el.clopper_pearson(x, 40, "1e-90").high for x in (36, 37, 38)]
+    assert highs[0] < highs[1] < highs[2] < 1
+    assert 1 not in el.clopper_pearson(38, 40, "1e-90")

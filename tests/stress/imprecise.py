@@ -165,7 +165,8 @@ def no_pair_of_priors_beats_the_bound_for_a_band(rng):
     x1, y1, x2, y2 = count(rng, 8), count(rng, 8) + 1, count(rng, 8) + 1, count(rng, 8) + 1
     slope, below, above = rng.choice([1, 1, 2]), *(Rational(rng.randint(1, 9), 20) for _ in range(2))
     model = el.ImpreciseBeta(x1, y1, c) * el.ImpreciseBeta(x2, y2, e)
-    found = float(model.lower((e >= slope * c - below) & (e <= slope * c + above)))
+    band = (e >= slope * c - below) & (e <= slope * c + above)
+    found = float(model.lower(band))
 
     def chance(t1, t2):
         def given(at):
@@ -179,6 +180,9 @@ def no_pair_of_priors_beats_the_bound_for_a_band(rng):
 
     assert abs(found - min(chance(t1, t2) for t1 in (0, 1) for t2 in (0, 1))) < 1e-6
     assert found < chance(rng.random(), rng.random()) + 1e-6
+    if x1 and rng.random() < 0.05:  # a search over both priors, which takes seconds
+        grid = numpy.linspace(0, 1, 9)
+        assert -1e-6 < float(model.upper(band)) - max(chance(t1, t2) for t1 in grid for t2 in grid) < 2e-3
 
 
 def poisson_limits_leave_their_tails(rng):
