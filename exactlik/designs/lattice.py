@@ -13,7 +13,7 @@ from .mixtures import Counts
 MAX_TRIALS = 5000
 # A walk with no maximum stops growing at either of these.
 MAX_STATES = 4_000_000
-MAX_STORED_BITS = 1 << 29
+MAX_STORED_BITS = 1 << 30
 PROBED_STATES = 600_000  # how far it is followed at first, to see whether it ends by itself
 
 
@@ -59,7 +59,7 @@ class Walk:
             ending = list(row)
         else:
             ending = [x for x in row if (said := stop(x, n - x)) is not False and _truth(said, x, n - x)]
-        self.states += len(row) * (1 + n // 4000) + 8  # long counts, and each step, cost time too
+        self.states += len(row) * (1 + n // 16_000) + 8  # long counts, and each step, cost time too
         for x in ending:
             self.stopped[x, n - x] = paths = row.pop(x)
             self.stored_bits += paths.bit_length()

@@ -279,3 +279,9 @@ def test_an_infinite_score_counts_only_where_its_outcome_is_possible():
     formulas = Design.table({"a": 1 - theta, "b": theta}, {theta: (0, 1)})
     for design in (table, formulas):
         assert design.expectation({"a": 2, "b": math.inf}.get, at=0).exact == 2
+
+
+def test_a_long_sequential_test_has_thirty_digits():
+    """The expected value is from a separate recursion in fixed point, over 42,000 trials."""
+    wrong = Design.sequential_ratio(0.5, 0.55, 32).chance(lambda x, y: 40 * x > 21 * (x + y), at=0.5)
+    assert f"{wrong:.29e}" == "2.90549273404464137806684997502e-02"

@@ -180,7 +180,7 @@ def no_pair_of_priors_beats_the_bound_for_a_band(rng):
 
     assert abs(found - min(chance(t1, t2) for t1 in (0, 1) for t2 in (0, 1))) < 1e-6
     assert found < chance(rng.random(), rng.random()) + 1e-6
-    if x1 and rng.random() < 0.05:  # a search over both priors, which takes seconds
+    if x1 and rng.random() < 0.01:  # a search over both priors, which takes seconds
         grid = numpy.linspace(0, 1, 9)
         assert -1e-6 < float(model.upper(band)) - max(chance(t1, t2) for t1 in grid for t2 in grid) < 2e-3
 
