@@ -58,10 +58,13 @@ class Expression(Value):
         expression = self.expression
         if self.free_symbols:
             raise free_symbols_error(self)
-        if isinstance(expression, sympy.CRootOf) and expression.is_real:
+        if isinstance(expression, sympy.CRootOf):
             polynomial = fmpz_poly([int(c) for c in reversed(expression.poly.all_coeffs())])
             # flint lists the real roots first and in increasing order, as sympy does.
-            return polynomial.complex_roots()[expression.index][0].real
+            root = polynomial.complex_roots()[expression.index][0]
+            if not root.imag.is_zero():  # sympy's own test can stall on close roots
+                raise InputError(f"the root {expression} is not real")
+            return root.real
         if type(expression) not in _ON_BALLS:
             raise Undecided(f"the function {type(expression).__name__} is not supported")
         return _ON_BALLS[type(expression)](*[from_sympy(part).ball() for part in expression.args])

@@ -83,6 +83,8 @@ def decimal(value: Value, latex: bool = False) -> str:
                 exact = value.exact
                 return "<no closed form>" if exact is None else expression_text(exact, latex)
             text = _number(value, "g", DISPLAY_DIGITS, "nearest", keep_zeros=False)
+            if text.lstrip("-").isdigit() and short_fraction(value) != int(text):  # it must not pass for a whole number
+                text = _number(value, "g", DISPLAY_DIGITS, "nearest", keep_zeros=True)
     except ExactlikError as error:
         text = "undecided" if isinstance(error, Undecided) else "undefined"
         return rf"\text{{{text}}}" if latex else f"<{text}: {error}>"

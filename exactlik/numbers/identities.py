@@ -80,7 +80,7 @@ def _heights(expression: sympy.Basic) -> Heights | None:
         return int(abs(expression.p)).bit_length(), int(expression.q - 1).bit_length()
     if isinstance(expression, sympy.CRootOf):  # Cauchy's bound on the roots, times the leading coefficient
         sizes = [int(abs(c)).bit_length() for c in expression.poly.all_coeffs()]
-        return (max(sizes) + 1, sizes[0]) if expression.is_real else None
+        return max(sizes) + 1, sizes[0]
     if expression.is_Pow and expression.exp.is_Rational and (base := _heights(expression.base)) is not None:
         top, bottom = base
         top = -(-(top + (expression.exp.q - 1) * bottom) // expression.exp.q)

@@ -298,7 +298,8 @@ def two_arms(rng):
     whole = outer(1) * second.integrate()(1)
 
     along = first * second.compose(border)
-    turns = [Rational(a + b, 2) for (a, b), _ in along.diff().sqf_part().intervals(eps=Rational(1, 10**25))]
+    brackets = along.diff().sqf_part().intervals(eps=Rational(1, 10**25)) if along.degree() > 0 else []
+    turns = [Rational(a + b, 2) for (a, b), _ in brackets]
     on_border = max(along(t) for t in [start, end, *turns] if start <= t <= end)
     modes = [[Rational(a, a + b)] if a + b else [0, 1] for a, b in ((x, y), (u, v))]
     top = first(modes[0][0]) * second(modes[1][0])

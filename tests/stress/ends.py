@@ -33,6 +33,11 @@ def random_function(rng):
 
 def careful(expr):
     """The function at enough digits to outlast the cancellation in 1 - exp(-x) and its like."""
+    z = sympy.Wild("z")
+    # No precision outlasts the cancellation in 2 - erfc(z), so that is written as a tail.
+    tails = {s: sympy.erfc(-m[z], evaluate=False) for s in expr.atoms(sympy.Add) if (m := s.match(2 - sympy.erfc(z)))}
+    with sympy.evaluate(False):
+        expr = expr.xreplace(tails)
     f = pointwise(expr)
 
     def at(x):

@@ -68,7 +68,7 @@ def profile(log_l, box, x, value):
         with np.errstate(all="ignore"):
             return max(-1e300, log_l(value, math.sinh(s)) if x == t else log_l(math.sinh(s), value))
 
-    best = climbed(height, math.asinh(low), math.asinh(high), 25)
+    best = climbed(height, math.asinh(low), math.asinh(high), 100)
     return best, all(height(math.asinh(end)) < best - 1e-3 for end in (low, high) if abs(end) == REACH)
 
 
