@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from sympy import Symbol
+from sympy import Dummy, Symbol
 
 from ..errors import Undecided
-from ..numbers import HALF, Piece, Value, spend
+from ..numbers import HALF, INFINITY, ONE, ZERO, Piece, Value, spend
 from ..numbers.comparison import distinct_sorted
 from .algebra import evaluate, substitute
-from .boxes import point_between
+from .boxes import Ranges, point_between
 from .inversion import Locus, loci
 from .lines import front_tests, landmarks, line, resolve
 from .nodes import (
@@ -23,6 +23,7 @@ from .nodes import (
     Const,
     Node,
     Undefined,
+    Var,
     call,
     combine,
     exponent_of,
@@ -34,6 +35,7 @@ from .nodes import (
 from .polynomials import factored
 
 _MOST_TESTS = 200
+_U = Dummy("u")
 
 
 class Cell(NamedTuple):
@@ -66,6 +68,18 @@ def heights(cell: Cell, x: Symbol) -> Piece:
         pieces = [] if type(curve) is Const else line(curve, x, cell.low, cell.high).image(across).pieces
         ends.append((pieces[-1].high if top else pieces[0].low) if pieces else evaluate(curve, {}))
     return Piece(ends[0], ends[1], True, True)
+
+
+def straightened(cell: Cell) -> tuple[Node, Node, Ranges]:
+    """y in terms of x and a new variable whose range is fixed, with its stretch and that range."""
+    floor, roof, u = cell.floor, cell.roof, Var(_U)
+    if type(floor) is Const and floor.value.is_infinite():
+        position, stretch, length = roof - u, UNIT, INFINITY
+    elif type(roof) is Const and roof.value.is_infinite():
+        position, stretch, length = floor + u, UNIT, INFINITY
+    else:
+        position, stretch, length = floor + u * (roof - floor), roof - floor, ONE
+    return position, stretch, {_U: Piece(ZERO, length, True, True)}
 
 
 def without_logs(node: Node) -> Node | None:

@@ -4,28 +4,25 @@ from __future__ import annotations
 
 import functools
 
-import sympy
 from flint import fmpq_poly
 from sympy import Symbol
 
-from ..numbers import INFINITY, ONE, ZERO, Piece, Value, product, total, working
+from ..numbers import INFINITY, ZERO, Piece, Value, product, total, working
 from ..numbers.arithmetic import is_exactly
 from .algebra import substitute
 from .antiderivatives import MAX_POLYNOMIAL_DEGREE, WithClosedForm, polynomial_box_integral, ratio_integral
 from .boxes import Ranges, Side
-from .cells import Cell, decompose, heights
+from .cells import Cell, decompose, heights, straightened
 from .elimination import integrate_out
 from .inner import Antiderivative
 from .lines import front_tests, line, slices
-from .nodes import UNIT, Const, Node, Var, call, exponent_of, factors, is_zero
+from .nodes import UNIT, Const, Node, call, exponent_of, factors, is_zero
 from .polynomials import Ratio, as_ratio
 from .quadrature import Quadrature
 from .ridges import ridges
 from .signs import positive_parts, separated
 from .smoothing import smoothed
 from .trials import as_trial
-
-_U = sympy.Dummy("u")
 
 
 def integrate(f: Node, ranges: Ranges, weight: Node = UNIT) -> Value:
@@ -81,14 +78,8 @@ def _over_cell(cell: Cell, x: Symbol, y: Symbol, weight: Node) -> Value:
         scale, outer, inner = separate
         nested = _nested(outer, inner, cell, x, y, span)
         return scale * WithClosedForm(nested, functools.partial(_nested_exactly, nested, outer, inner, cell))
-    u = Var(_U)
-    if type(floor) is Const and floor.value.is_infinite():
-        position, stretch, length = roof - u, UNIT, INFINITY
-    elif type(roof) is Const and roof.value.is_infinite():
-        position, stretch, length = floor + u, UNIT, INFINITY
-    else:
-        position, stretch, length = floor + u * (roof - floor), roof - floor, ONE
-    return integrate(substitute(cell.f, {y: position}) * stretch, {x: across, _U: Piece(ZERO, length)})
+    position, stretch, upward = straightened(cell)
+    return integrate(substitute(cell.f, {y: position}) * stretch, {x: across} | upward)
 
 
 def _nested(outer: Node, inner: Node, cell: Cell, x: Symbol, y: Symbol, span: Piece) -> Value:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import sympy
+from flint import fmpq_poly
 from sympy import Symbol
 
 from ..errors import Undecided
@@ -14,7 +15,7 @@ from ..numbers import INFINITY, MINUS_INFINITY, Label, Piece, Region, Value, com
 from ..numbers.comparison import distinct_sorted
 from .algebra import as_fraction, derivative, evaluate, fix, in_powers_of, is_defined, substitute
 from .boxes import Ranges, box_of, point_between
-from .cells import without_logs
+from .cells import decompose, straightened, without_logs
 from .climbing import box_precision, halves
 from .confinement import confined
 from .integral import lone_variable
@@ -36,7 +37,7 @@ from .nodes import (
     product,
     walk,
 )
-from .polynomials import factored
+from .polynomials import as_multivariate, factored, real_roots
 from .programs import At, program
 from .ridges import ridges
 from .signs import positive_parts
@@ -93,7 +94,10 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
         return Region([Piece(g.value, g.value)] if compare(top, level) >= strict else [])
     if top.sign() == 0:
         return Region()
-    level, strict = level / top, strict or top.is_infinite()
+    if far.variables or far.has_symbols:
+        level, strict = level / top, strict or top.is_infinite()
+    else:  # a face that is reached by two routes then has one equation, so that its ends tie
+        near = near * far
     if len(linked) == 1:
         ((x, piece),) = linked.items()
         return image(g, x, level_set(near, x, piece, level, strict))
@@ -112,6 +116,9 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
         return image(outer, _T, list(profile_set(near, linked, level, strict, contrast).pieces))
     if (raised := without_logs(g)) is not None:
         return image(call("log", Var(_T)), _T, list(profile_set(near, linked, level, strict, raised).pieces))
+    if near.has_branches and len(linked) == 2 and not g.has_branches:
+        found = [profile_set(f, part, level, strict, h) for f, h, part in _smooth_parts(near, g, linked)]
+        return Region.union(piece for region in found for piece in region.pieces)
     return _Profile(near, confined(near, linked, level), level, strict, g).region()
 
 
@@ -129,6 +136,26 @@ def _stretches(f: Node, x: Symbol, whole: Piece) -> Iterator[tuple[Piece, Node]]
             yield Piece(low, high, *[low is not high and not reaches(part, end) for end in (low, high)]), part
 
 
+def _smooth_parts(f: Node, g: Node, ranges: Ranges) -> Iterator[tuple[Node, Node, Ranges]]:
+    """f and g on each wall, curve and straightened cell of a plane that is cut along the kinks and jumps of f."""
+    x, y, cells, walls = decompose(f, ranges)
+    for wall in walls + [end for end in ranges[x][:2] if ranges[x].holds(end)]:
+        yield f, g, ranges | {x: Piece(wall, wall)}
+    for cell in cells:
+        across = {x: Piece(cell.low, cell.high, True, True)}
+        if is_zero(cell.f):
+            continue
+        if cell.floor is cell.roof:
+            position, upward = cell.floor, {}
+        elif type(cell.floor) is Const and type(cell.roof) is Const:
+            position, upward = Var(y), {y: Piece(cell.floor.value, cell.roof.value, True, True)}
+        else:
+            position, _, upward = straightened(cell)
+        with suppress(Undefined):
+            there = [substitute(part, {y: position}, keep_holes=True) for part in (cell.f, g)]
+            yield there[0], there[1], across | upward
+
+
 def _composition(g: Node) -> tuple[Node, Node] | None:
     """(h, u) with g = h(u), where h is one function or u is linear in the variables, as in |a - b|."""
     if type(g) is Call:
@@ -140,6 +167,29 @@ def _composition(g: Node) -> tuple[Node, Node] | None:
             if outer.variables == {_T}:
                 return outer, part
     return None
+
+
+def _flat_lines(g: Node, variables: tuple[Symbol, ...]) -> dict[Symbol, list[Value]] | None:
+    """For a polynomial whose slopes vanish only on lines along the axes, such as p(x) * q(y), where those lie."""
+    if (polynomial := as_multivariate(g, variables)) is None:
+        return None
+    found: dict[Symbol, list[Value]] = {x: [] for x in variables}
+    for part, _ in (pair for axis in range(len(variables)) for pair in polynomial.derivative(axis).factor()[1]):
+        axis, *others = (axis for axis, degree in enumerate(part.degrees()) if degree)
+        if others:
+            return None
+        found[variables[axis]] += real_roots(sum(fmpq_poly([0, 1]) ** int(ns[axis]) * c for ns, c in part.terms()))
+    return found
+
+
+def _inset(piece: Piece) -> Piece:
+    """The piece with each open finite end moved a little way in."""
+    middle = point_between(piece.low, piece.high)
+    low, high = (
+        end + (middle - end) / 1009 if is_open and not end.is_infinite() else end
+        for end, is_open in zip(piece[:2], piece[2:])
+    )
+    return piece._replace(low=low, high=high)
 
 
 class _Profile:
@@ -154,9 +204,13 @@ class _Profile:
             raise Undecided("a profile set needs a smooth function without free symbols, where parameters are linked")
         solved = [(y, in_powers_of(g, y, 1)) for y in ranges if y in g.variables]
         solved = [(y, ratio) for y, ratio in solved if ratio is not None]
-        if not solved or len(g.variables) > 2:
-            raise Undecided("`of` must involve at most two linked parameters, and be a ratio of linear terms in one")
-        self.y, self.ratio = solved[0]
+        self.flats = None if solved or len(ranges) > 2 else _flat_lines(g, tuple(ranges))
+        if (not solved and self.flats is None) or len(g.variables) > 2:
+            raise Undecided(
+                "`of` must involve at most two linked parameters, and be a ratio of linear terms in one, "
+                "or a sum or product of a polynomial in each"
+            )
+        self.y, self.ratio = solved[0] if solved else (next(iter(ranges)), None)
 
     def region(self) -> Region:
         touching = [At(self.g, point).named(TOUCHING, self.g) for point in self.touching_points()]
@@ -168,17 +222,22 @@ class _Profile:
         pieces = []
         for index, (low, high) in enumerate(itertools.pairwise(ends)):
             if index and not any(piece.holds(low) for piece in faces):
-                if self.strict and not any(low == value for value in degenerate):
-                    # g is an open map here, which spares the exact tie between the fibre's top and the level.
-                    closed = inside[index - 1] and inside[index] and self.reaches(low)
-                else:
-                    closed = (not self.strict and any(low == value for value in touching)) or self.reaches(low)
+                closed = not self.strict and any(low == value for value in touching)
+                # Elsewhere g is an open map, so a value from inside has its neighbours too. That spares a tie.
+                if not closed and ((inside[index - 1] and inside[index]) or any(low == v for v in degenerate)):
+                    closed = self.reaches_well_inside(low) or self.reaches(low)
                 pieces += [Piece(low, low)] * closed
             pieces += [Piece(low, high, True, True)] * inside[index]
         return Region.union([*joined(pieces), *faces])
 
-    def reaches(self, value: Value) -> bool:
-        f, ranges = self.f, self.ranges
+    def reaches_well_inside(self, value: Value) -> bool:
+        """A fibre may meet the level curve right on an open face, which is a tie; so first look away from those."""
+        inner = {x: _inset(piece) for x, piece in self.ranges.items()}
+        moved = any(a is not b for x in inner for a, b in zip(inner[x][:2], self.ranges[x][:2]))
+        return moved and self.reaches(value, inner)
+
+    def reaches(self, value: Value, within: Ranges | None = None) -> bool:
+        f, ranges = self.f, within or self.ranges
         if type(self.g) is not Var:
             f = f * branch(self.g - value, NOUGHT, UNIT, NOUGHT)
         elif ranges[self.y].holds(value):
@@ -196,7 +255,8 @@ class _Profile:
             for end, is_open in zip(piece[:2], piece[2:]):
                 if not end.is_infinite():
                     self.check_pole(x, end)
-                    face = profile_set(self.f, self.ranges | {x: Piece(end, end)}, self.level, self.strict, self.g)
+                    strict = self.strict or is_open  # f may reach the level only in the limit
+                    face = profile_set(self.f, self.ranges | {x: Piece(end, end)}, self.level, strict, self.g)
                     opened = [Piece(each.low, each.high, True, True) for each in face.pieces if not each.is_point]
                     yield Region(opened) if is_open else face
 
@@ -216,6 +276,11 @@ class _Profile:
         """The ends of g's range, and its values where it does not depend on y."""
         if type(self.g) is Var:
             yield from self.ranges[self.y][:2]
+            return
+        if self.flats is not None:
+            marks = [[*self.flats[x], *piece[:2], point_between(*piece[:2])] for x, piece in self.ranges.items()]
+            for place in itertools.product(*[[at for at in axis if not at.is_infinite()] for axis in marks]):
+                yield evaluate(self.g, dict(zip(self.ranges, place)))
             return
         (x,) = self.g.variables - {self.y}
         top, bottom = ([*side, NOUGHT] for side in self.ratio)  # type: ignore[union-attr]

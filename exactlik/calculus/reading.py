@@ -127,7 +127,7 @@ def _in_shape(kind: Any, parts: list[Node]) -> Node | None:
             return None
         area = chance * call("gamma", s)
         at_zero = fix(chance.function.derivative(_S), {_S.symbol: ZERO})  # the limit of chance / s
-        return branch(s, area, at_zero, area) if upper else area
+        return branch(s, Opaque(kind, *parts), at_zero, area) if upper else area
     if kind in (sympy.betainc, sympy.betainc_regularized):
         a, b, low, high = parts
         share = tail_chance(low, True, a, b) if high == UNIT else is_zero(low) and tail_chance(high, False, a, b)

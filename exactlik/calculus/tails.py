@@ -13,6 +13,7 @@ from collections.abc import Hashable, Iterable
 import sympy
 from flint import acb, arb
 
+from ..errors import Undecided
 from ..numbers import ONE, ZERO, Value, log, spend, working
 from ..numbers.balls import INFINITE, UNKNOWN
 from ..numbers.functions import gamma
@@ -40,6 +41,9 @@ class Tail(Function):
 
     def constants(self) -> Iterable[Value]:
         return (self.x,) if self.b is None else (self.x, self.b)
+
+    def outside_domain(self) -> Exception:
+        return Undecided("incomplete gamma and beta functions are supported for positive shapes only")
 
     def derivative(self, x: Node) -> Node:
         return call(Tail(self.x, self.b, self.upper, self.order + 1), x)
