@@ -10,7 +10,7 @@ from flint import arb, fmpq, fmpq_poly
 from sympy import Symbol
 
 from ..numbers import PI, ZERO, Exact, Value, log, spend, sqrt, total
-from ..numbers.arithmetic import Alias
+from ..numbers.aliases import Alias
 from ..numbers.balls import to_sympy
 from ..numbers.expressions import from_sympy, tidied
 from ..numbers.functions import elementary

@@ -19,7 +19,7 @@ from .algebra import derivative, evaluate
 from .antiderivatives import integral_of_any
 from .boxes import Side, point_between, precision_for
 from .landscape import Landscape, landscape
-from .nodes import Node, Undefined, exponent_of, factors, is_symbolic
+from .nodes import Node, Undefined, exponent_of, factors
 from .polynomials import MAX_CLOSED_DEGREE, as_ratio, real_roots, strictly_between
 from .programs import BALLS, At, program
 from .summits import Best, Spot, Summit
@@ -45,7 +45,7 @@ class Curve:
 
     def inside(self, point: Value) -> Value:
         """The value at a point where f is smooth."""
-        return At(self.f, {self.x: point}) if not is_symbolic(self.f) else evaluate(self.f, {self.x: point})
+        return At(self.f, {self.x: point}) if not self.f.has_symbols else evaluate(self.f, {self.x: point})
 
     def limit(self, end: Value, other_end: Value) -> Value:
         """The limit at one end of an interval, from within."""
@@ -80,7 +80,7 @@ class Curve:
         return None
 
     def _require_numbers(self, *values: Value) -> None:
-        if is_symbolic(self.f) or any(value.free_symbols for value in values):
+        if self.f.has_symbols or any(value.free_symbols for value in values):
             raise Undecided("there is no closed form for this function while symbols are free")
 
     def integral(self, low: Value, high: Value) -> Value:

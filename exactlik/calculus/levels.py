@@ -21,22 +21,7 @@ from .confinement import confined
 from .integral import lone_variable
 from .landscape import landscape
 from .lines import joined, line, singular_points, slices, zeros
-from .nodes import (
-    NOUGHT,
-    UNIT,
-    Call,
-    Const,
-    Node,
-    Sum,
-    Undefined,
-    Var,
-    branch,
-    call,
-    is_symbolic,
-    is_zero,
-    product,
-    walk,
-)
+from .nodes import NOUGHT, UNIT, Call, Const, Node, Sum, Undefined, Var, branch, call, is_zero, product, walk
 from .polynomials import as_multivariate, factored, real_roots
 from .programs import At, program
 from .ridges import ridges
@@ -200,7 +185,7 @@ class _Profile:
 
     def __init__(self, f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> None:
         self.f, self.ranges, self.level, self.strict, self.g = f, ranges, level, strict, g
-        if f.has_branches or g.has_branches or is_symbolic(f) or level.free_symbols:
+        if f.has_branches or g.has_branches or f.has_symbols or level.free_symbols:
             raise Undecided("a profile set needs a smooth function without free symbols, where parameters are linked")
         solved = [(y, in_powers_of(g, y, 1)) for y in ranges if y in g.variables]
         solved = [(y, ratio) for y, ratio in solved if ratio is not None]

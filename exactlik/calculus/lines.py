@@ -18,20 +18,7 @@ from .algebra import defined, evaluate, fix, linear, rebuild
 from .boxes import Side, point_between
 from .curves import Curve
 from .kernels import kernel
-from .nodes import (
-    NOUGHT,
-    Branch,
-    Call,
-    Const,
-    Node,
-    Product,
-    Undefined,
-    combine,
-    factors,
-    is_symbolic,
-    multiply,
-    walk,
-)
+from .nodes import NOUGHT, Branch, Call, Const, Node, Product, Undefined, combine, factors, multiply, walk
 from .periods import is_wave
 from .polynomials import strictly_between
 from .programs import SPANS, program
@@ -132,7 +119,7 @@ def zeros(node: Node, x: Symbol, low: Value, high: Value) -> list[Value]:
         powers = factors(node)[1]
         if powers.keys() != {node}:
             return distinct_sorted(z for base, n in powers.items() if n > 0 for z in zeros(base, x, low, high))
-        numeric = not (is_symbolic(node) or low.free_symbols or high.free_symbols)
+        numeric = not (node.has_symbols or low.free_symbols or high.free_symbols)
         if numeric and program((node,), (x,)).run(SPANS, Side(low, high).span())[0].sign:
             return []
     if (found := exact_zeros(node, x)) is not None:
@@ -287,7 +274,7 @@ def joined(pieces: Iterable[Piece]) -> list[Piece]:
 
 def line(f: Node, x: Symbol, low: Value, high: Value) -> Line:
     """The `Line`, remembered on the node unless symbols make it depend on the case in hand."""
-    if is_symbolic(f) or low.free_symbols or high.free_symbols:
+    if f.has_symbols or low.free_symbols or high.free_symbols:
         return Line(f, x, low, high)
     lines = f.__dict__.setdefault("_lines", []) if f.variables else []
     for start, end, known in lines:

@@ -390,7 +390,3 @@ def constants_in(node: Node) -> Iterator[Value]:
             yield from part.powers.values()
         elif type(part) is Call:
             yield from part.function.constants()
-
-
-def is_symbolic(node: Node) -> bool:
-    return node.has_symbols

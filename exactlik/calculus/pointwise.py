@@ -10,7 +10,8 @@ from flint import arb
 from sympy import Symbol
 
 from ..numbers import Region, Value, working
-from ..numbers.arithmetic import Alias, whole_number
+from ..numbers.aliases import Alias
+from ..numbers.arithmetic import whole_number
 from ..numbers.balls import UNKNOWN
 from ..numbers.expressions import REWRITES
 from ..numbers.functions import ELEMENTARY

@@ -12,7 +12,7 @@ import sympy
 from flint import arb, arb_poly, fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly
 from sympy import Symbol
 
-from ..numbers import ONE, ZERO, Equation, Exact, Root, Value, compare, spend
+from ..numbers import ONE, ZERO, Equation, Exact, Root, Value, compare, spend, working
 from ..numbers.comparison import distinct_sorted
 from .nodes import Const, Node, Product, Sum, Var, combine, multiply
 
@@ -161,7 +161,15 @@ class Algebraic(Root):
     def _find_closed_form(self) -> sympy.Expr | None:
         if len(self.equation.coefficients) > MAX_CLOSED_DEGREE + 1:
             return None
+        if len(self.equation.coefficients) > 3 and self._is_crowded():
+            return None  # sympy would never finish separating the roots
         return sympy.rootof(self.equation.expression(), self.index, radicals=True)
+
+    def _is_crowded(self) -> bool:
+        brackets = _isolate(self.equation._polynomials[0])
+        with working(64):
+            roots = [Algebraic(self.equation, *ends, index).ball() for index, ends in enumerate(brackets)]
+            return any(not abs(a - b) > abs(a) / 2**30 for a, b in itertools.pairwise(roots))
 
     def _find_key(self) -> Hashable:
         return self.equation.coefficients, self.index

@@ -27,7 +27,7 @@ from .algebra import small_factors
 from .boxes import Box, Ranges, Side, precision_for, split
 from .growth import Growth
 from .landscape import Landscape, landscape
-from .nodes import UNIT, Call, Node, Product, Sum, Var, constants_in, factors, is_symbolic, multiply, product, walk
+from .nodes import UNIT, Call, Node, Product, Sum, Var, constants_in, factors, multiply, product, walk
 from .programs import BALLS
 from .ridges import ridges
 from .spans import EVERYTHING, Span
@@ -53,7 +53,7 @@ class Quadrature(Value):
 
     @property
     def free_symbols(self) -> frozenset[Symbol]:
-        values = (*self.parts, *constants_in(self.f)) if is_symbolic(self.f) else self.parts
+        values = (*self.parts, *constants_in(self.f)) if self.f.has_symbols else self.parts
         return frozenset().union(*[value.free_symbols for value in values])
 
     def ball(self) -> arb:

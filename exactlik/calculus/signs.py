@@ -19,19 +19,7 @@ from .algebra import evaluate, fix, independent_parts, is_indicator
 from .boxes import Box, Ranges, box_of, point_between, precision_for, split
 from .kernels import Kernel
 from .lines import line, zeros
-from .nodes import (
-    Call,
-    Const,
-    Node,
-    Product,
-    Undefined,
-    exponent_of,
-    factors,
-    is_symbolic,
-    multiply,
-    product,
-    walk,
-)
+from .nodes import Call, Const, Node, Product, Undefined, exponent_of, factors, multiply, product, walk
 from .pointwise import table_for
 from .programs import program
 
@@ -133,7 +121,7 @@ def _samples(f: Node, ranges: Ranges) -> Iterator[tuple[Point, int]]:
         with suppress(Undecided):
             yield from [(point, value.sign()) for point, value in _on_line(f, *next(iter(ranges.items())))]
             return
-    if not is_symbolic(f):
+    if not f.has_symbols:
         deadline = time.monotonic() + _SECONDS
         for point in itertools.takewhile(lambda _: time.monotonic() < deadline, _suspects(f, ranges)):
             with suppress(Undefined, Undecided):

@@ -22,7 +22,7 @@ from .integral import lone_variable
 from .kernels import Constant
 from .landscape import landscape
 from .lines import Line, line, slices
-from .nodes import Const, Node, Undefined, Var, is_symbolic, is_zero
+from .nodes import Const, Node, Undefined, Var, is_zero
 from .periods import period
 from .programs import At
 from .ridges import Ridge, ridges
@@ -256,7 +256,7 @@ def _times(first: Value, second: Value) -> Value:
 
 def _smooth(f: Node, ranges: Ranges, walls: list[Node], rim: list[Summit]) -> Summit:
     """The best of the rim and the inner stationary points. With no walls, the rim is the box's faces."""
-    if is_symbolic(f):
+    if f.has_symbols:
         raise Undecided("there is no closed form for this supremum while symbols are free")
     shape = landscape(f, tuple(ranges))
     known = {}

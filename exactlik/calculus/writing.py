@@ -5,7 +5,8 @@ from __future__ import annotations
 import sympy
 
 from ..numbers import Exact, Value
-from ..numbers.arithmetic import Power, is_exactly, unnamed
+from ..numbers.aliases import unnamed
+from ..numbers.arithmetic import Power, is_exactly
 from ..numbers.arithmetic import Product as ValueProduct
 from ..numbers.expressions import Embedded
 from ..numbers.formatting import expression_text

@@ -11,7 +11,8 @@ from ..calculus.polynomials import X
 from ..calculus.programs import At
 from ..calculus.special import BetaIntegral
 from ..numbers import Root, Value, spend, working
-from ..numbers.arithmetic import Alias, Negative, Power, Product, Quotient, Sum
+from ..numbers.aliases import Alias
+from ..numbers.arithmetic import Negative, Power, Product, Quotient, Sum
 
 MAX_DEGREE = 10_000
 

@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from ..errors import ExactlikError, InputError, Undecided
 from ..numbers import ZERO, Label, Value, spend, working
-from ..numbers.arithmetic import Named
+from ..numbers.aliases import Named
 from ..numbers.formatting import DISPLAY_SECONDS, decimal
 from ..numbers.functions import Extreme
 from ..numbers.precision import at_most

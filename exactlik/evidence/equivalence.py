@@ -12,7 +12,7 @@ from sympy import Symbol
 
 from ..calculus.algebra import evaluate
 from ..calculus.lines import slices
-from ..calculus.nodes import Node, Undefined, exponent_of, factors, is_symbolic, is_zero
+from ..calculus.nodes import Node, Undefined, exponent_of, factors, is_zero
 from ..calculus.writing import expression_of
 from ..errors import InputError, Undecided
 from ..model.likelihood import Likelihood
@@ -45,7 +45,7 @@ def equivalent(first: Likelihood, second: Likelihood) -> bool:
     with working():
         if not (f / g).variables:
             return True
-        if is_symbolic(f) or is_symbolic(g) or space.is_symbolic:
+        if f.has_symbols or g.has_symbols or space.is_symbolic:
             if _is_constant(f / g, space):
                 return True
             raise Undecided("the likelihoods may be proportional for some values of the free symbols; give numbers")

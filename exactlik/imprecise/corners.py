@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from flint import arb
 
 from ..numbers import ONE, ZERO, Label, Value, working
-from ..numbers.arithmetic import is_exactly, unnamed
+from ..numbers.aliases import unnamed
+from ..numbers.arithmetic import is_exactly
 from ..numbers.balls import magnitude
 from .gambles import Gamble, Posteriors
 from .order import log_beta

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..calculus.algebra import derivative
 from ..calculus.boxes import point_between
-from ..calculus.nodes import Call, Var, call, is_symbolic
+from ..calculus.nodes import Call, Var, call
 from ..calculus.polynomials import factored
 from ..errors import InputError
 from ..model.likelihood import Likelihood
@@ -71,7 +71,7 @@ class BoundedDerivative:
         self._symbolic = bool(L.constants or self.c.free_symbols or L.space.is_symbolic)
         self._densities: dict[int, Density] = {}
         with working():
-            self._trend = None if is_symbolic(self.psi) or L.space.is_symbolic else self._psi_trend()
+            self._trend = None if self.psi.has_symbols or L.space.is_symbolic else self._psi_trend()
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_densities": {}}

@@ -11,7 +11,8 @@ from flint import arb, fmpq_poly
 from ..calculus.polynomials import real_roots, strictly_between
 from ..calculus.special import BetaIntegral, GammaIntegral, Known, beta_chance, beta_integral, gamma_chance
 from ..numbers import HALF, INFINITY, ONE, ZERO, Equation, Exact, Label, Root, Value, gamma, log, working
-from ..numbers.arithmetic import Alias, Negative, Sum, is_exactly, unnamed, whole_number
+from ..numbers.aliases import Alias, unnamed
+from ..numbers.arithmetic import Negative, Sum, is_exactly, whole_number
 from ..numbers.balls import magnitude
 from ..numbers.expressions import free_symbols_error
 from ..numbers.precision import bits

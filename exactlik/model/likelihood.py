@@ -11,7 +11,7 @@ import sympy
 from sympy import Symbol
 
 from ..calculus.algebra import evaluate
-from ..calculus.nodes import Const, Node, Undefined, Var, call, constants_in, is_symbolic, multiply
+from ..calculus.nodes import Const, Node, Undefined, Var, call, constants_in, multiply
 from ..calculus.writing import expression_of, text_of
 from ..errors import InputError, Undecided
 from ..numbers import (
@@ -28,7 +28,7 @@ from ..numbers import (
     require_between,
     working,
 )
-from ..numbers.arithmetic import Alias, Named
+from ..numbers.aliases import Alias, Named
 from ..numbers.balls import is_infinite
 from ..numbers.cases import each_case, region_by_cases
 from ..numbers.comparison import order_if_known
@@ -107,7 +107,7 @@ class Likelihood:
         self = cls.__new__(cls)
         self._start(space, constants)
         self._formula = formula
-        if is_symbolic(formula):
+        if formula.has_symbols:
             self.constants = self.constants.union(*[value.free_symbols for value in constants_in(formula)])
         self._check_constants()
         return self

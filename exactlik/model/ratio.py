@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ..errors import ExactlikError, InputError
 from ..numbers import INFINITY, Label, Value
-from ..numbers.arithmetic import Named
+from ..numbers.aliases import Named
 from ..numbers.formatting import DISPLAY_SECONDS
 from ..numbers.precision import at_most
 

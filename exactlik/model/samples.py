@@ -14,7 +14,7 @@ import sympy
 from flint import fmpq
 
 from ..calculus.algebra import substitute
-from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, branch, is_symbolic, lift, product, value_of
+from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, branch, lift, product, value_of
 from ..calculus.reading import Reader
 from ..errors import InputError
 from ..numbers import ZERO, Exact, Value, as_value
@@ -49,7 +49,7 @@ class _Data(Sample):
     def _extremes(self) -> tuple[Any, Any]:
         if self.decimals is not None:
             return min(self.distinct), max(self.distinct)
-        numeric = [(value_of(node), x) for node, x in zip(self.observations, self.distinct) if not is_symbolic(node)]
+        numeric = [(value_of(node), x) for node, x in zip(self.observations, self.distinct) if not node.has_symbols]
         by_value = operator.itemgetter(0)
         return (min(numeric, key=by_value)[1], max(numeric, key=by_value)[1]) if numeric else (None, None)
 
@@ -225,7 +225,9 @@ def _support(sample: _Data, family: Family, ends: list[Node], move: Move, mirror
                 raise sample.error(x, f"is impossible: {_OUTSIDE}")
             inside *= holds
         if end.variables or move(UNIT).variables:  # a symbolic observation is in a fixed support by assumption
-            for node in () if _is_infinite(end) or sample.decimals else filter(is_symbolic, sample.observations):
+            for node in (
+                () if _is_infinite(end) or sample.decimals else [x for x in sample.observations if x.has_symbols]
+            ):
                 inside *= branch(side * (move(node) - end), NOUGHT, NOUGHT if family.open_ends else UNIT, UNIT)
     return inside
 
@@ -254,5 +256,5 @@ def _check_possible(sample: _Data, family: Family, parameters: list[Node], ends:
         single = _Data([x], [0])
         chance = _support(single, family, ends, lambda at: at)
         chance = chance * family.joint(single, *parameters) if space.size else chance
-        if not is_symbolic(chance) and supremum_over(space, chance, EVERYWHERE).sign() == 0:
+        if not chance.has_symbols and supremum_over(space, chance, EVERYWHERE).sign() == 0:
             raise sample.error(x, "is impossible at every point of the space")

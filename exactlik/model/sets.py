@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sympy import Symbol
 
 from ..calculus.algebra import evaluate
-from ..calculus.nodes import Node, Undefined, Var, is_symbolic
+from ..calculus.nodes import Node, Undefined, Var
 from ..errors import InputError
 from ..numbers import Label, Piece, Region, Value, compare, working
 from ..numbers.cases import region_by_cases
@@ -89,5 +89,5 @@ def likelihood_set(
 
     details += () if g is None else ({"of": g},)
     with working():
-        symbolic = level.free_symbols or is_symbolic(f) or space.is_symbolic
+        symbolic = level.free_symbols or f.has_symbols or space.is_symbolic
         return (region_by_cases(find) if symbolic else find()).named(label, *details)

@@ -16,7 +16,7 @@ from ..errors import InputError
 from .balls import INFINITE, UNKNOWN, is_infinite, whole_power
 from .powers import exact_power, expression_power, size_in_bits
 from .precision import MAX_EXACT_BITS, MAX_EXACT_TERMS, bits, spend, working
-from .value import Label, Value
+from .value import Value
 
 FOLD_BITS = 64  # a power of fractions stays lazy, and so readable, past this size
 
@@ -81,54 +81,6 @@ def is_exactly(value: Value, number: int) -> bool:
 def whole_number(value: Value) -> int | None:
     """The value as an int, if it is plainly one."""
     return int(value.number.p) if type(value) is Exact and value.number.q == 1 else None
-
-
-class Alias(Value):
-    """A Value that hands every question to another one, its `target`."""
-
-    @property
-    def target(self) -> Value:
-        raise NotImplementedError
-
-    def _enclose(self) -> arb:
-        return self.target.ball()
-
-    def _find_rational(self) -> fmpq | None:
-        return self.target.rational()
-
-    def _find_closed_form(self) -> sympy.Expr | None:
-        return self.target.exact
-
-    def _equals(self, other: Value) -> bool:
-        return self.target.key == other.key or self.target._equals(other)
-
-    def _combine(self, number_of: Callable[[Value], arb]) -> arb | None:
-        return number_of(self.target)
-
-
-class Named(Alias):
-    """A Value with a name and a reason: one step of a derivation."""
-
-    def __init__(self, value: Value, label: Label, details: tuple[object, ...]) -> None:
-        self.parts = (value,)
-        self.label = label
-        self.details = details
-
-    @property
-    def target(self) -> Value:
-        return self.parts[0]
-
-    def _enclose(self) -> arb:
-        return self.parts[0].ball()
-
-    def _find_key(self) -> Hashable:
-        return self.parts[0].key
-
-
-def unnamed(value: Value) -> Value:
-    while isinstance(value, Named):
-        value = value.target
-    return value
 
 
 class Formula(Value):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import time
 from collections.abc import Iterable, Sequence
 
 import sympy
@@ -10,12 +11,14 @@ from flint import arb
 
 from ..errors import InputError, Undecided
 from . import cases, identities, proving
-from .arithmetic import Exact, Infinity, unnamed
+from .aliases import unnamed
+from .arithmetic import Exact, Infinity
 from .balls import is_infinite
 from .precision import working
 from .value import Value
 
 FIRST_BITS = 30
+_CHEAP_BITS, _QUICK_SECONDS = 400, 0.005
 
 
 def compare(left: Value, right: Value) -> int:
@@ -37,13 +40,19 @@ def compare(left: Value, right: Value) -> int:
                 return order
             if left.key == right.key:
                 return 0
-            for attempt, bits in enumerate(proving.precisions(FIRST_BITS + 40)):
+            patience, tried = time.monotonic() + _QUICK_SECONDS, False
+            for bits in proving.precisions(FIRST_BITS + 40):
                 with working(bits):
                     order = _order_of_balls(left.ball(), right.ball())
-                    if order is None and attempt == 0:
-                        order = _order_of_exact_forms(left, right)
+                    if order is None:
+                        order = _order_of_fractions(left, right)
+                    # Closed forms can be costly, so they wait while more bits come cheaply.
+                    if order is None and not tried and (bits >= _CHEAP_BITS or time.monotonic() > patience):
+                        order, tried = 0 if provably_equal(left, right) else None, True
                 if order is not None:
                     return order
+            if not tried and provably_equal(left, right):
+                return 0
             reason = "the two may be equal, or closer than budget(extra_bits=...) can separate"
         except Undecided as error:
             reason = proving.reason_for(error)
@@ -58,10 +67,10 @@ def _order_of_balls(left: arb, right: arb) -> int | None:
     return 0 if left == right or (is_infinite(left) and is_infinite(right)) else None
 
 
-def _order_of_exact_forms(left: Value, right: Value) -> int | None:
+def _order_of_fractions(left: Value, right: Value) -> int | None:
     if (first := left.rational()) is not None and (second := right.rational()) is not None:
         return (first > second) - (first < second)
-    return 0 if provably_equal(left, right) else None
+    return None
 
 
 def provably_equal(left: Value, right: Value) -> bool:

@@ -13,7 +13,8 @@ from sympy import piecewise_exclusive
 
 from ..errors import InputError, Undecided
 from . import comparison
-from .arithmetic import HALF, ONE, Alias, Exact, Formula
+from .aliases import Alias
+from .arithmetic import HALF, ONE, Exact, Formula
 from .balls import INFINITE, UNKNOWN, is_infinite, magnitude
 from .powers import expression_power
 from .precision import MAX_EXACT_BITS, bits, budget, current_budget, working

@@ -118,7 +118,7 @@ class Value:
 
     def named(self, label: Label, *details: object) -> Value:
         """The same number, as a step of its own in derivations."""
-        return arithmetic.Named(self, label, details)
+        return aliases.Named(self, label, details)
 
     def is_infinite(self) -> bool:
         if self.free_symbols:
@@ -278,4 +278,14 @@ def _relate(left: Value, right: Any, orders: tuple[int, ...], relation: Any) -> 
 
 
 # These modules subclass or consume Value, so they load after it.
-from . import arithmetic, comparison, expressions, formatting, functions, inputs, proving, rounding  # noqa: E402
+from . import (  # noqa: E402
+    aliases,
+    arithmetic,
+    comparison,
+    expressions,
+    formatting,
+    functions,
+    inputs,
+    proving,
+    rounding,
+)

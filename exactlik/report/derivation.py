@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..numbers import Exact, Label, Piece, Region, Value, working
-from ..numbers.arithmetic import Infinity, Named
+from ..numbers.aliases import Named
+from ..numbers.arithmetic import Infinity
 from .chains import Chains
 from .formulas import behind, is_candidate
 from .glossary import Glossary, TooMany

@@ -15,7 +15,8 @@ from ..calculus.programs import At
 from ..calculus.writing import expression_of
 from ..errors import ExactlikError
 from ..numbers import Exact, Formula, Root, Value
-from ..numbers.arithmetic import Alias, Infinity, Named, Negative, Power, Product, Quotient, Sum, is_exactly
+from ..numbers.aliases import Alias, Named
+from ..numbers.arithmetic import Infinity, Negative, Power, Product, Quotient, Sum, is_exactly
 from ..numbers.expressions import Expression
 from ..numbers.functions import ELEMENTARY, Elementary, Extreme
 from ..numbers.precision import at_most

@@ -14,7 +14,7 @@ from ..calculus.nodes import Node, Product, factors, walk
 from ..calculus.special import BetaFunction, BetaIntegral
 from ..numbers import Exact, Value
 from ..numbers import arithmetic as on_values
-from ..numbers.arithmetic import Named, unnamed
+from ..numbers.aliases import Named, unnamed
 from ..numbers.expressions import from_sympy
 from ..spaces.measures import Measure
 from .formulas import behind, exact_form, has_notation, is_small, is_within, spelled, unfolded

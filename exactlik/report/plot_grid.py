@@ -12,7 +12,7 @@ from flint import arb, fmpq
 from sympy import Symbol
 
 from ..calculus.algebra import evaluate
-from ..calculus.nodes import Opaque, Undefined, Var, is_symbolic, walk
+from ..calculus.nodes import Opaque, Undefined, Var, walk
 from ..calculus.programs import BALLS, program
 from ..errors import InputError, Undecided
 from ..model.likelihood import Likelihood
@@ -40,7 +40,7 @@ class Heights:
 
     def __init__(self, likelihood: Likelihood, scale: Value) -> None:
         self.space, self.node, self.scale = likelihood.space, likelihood.node, scale
-        if is_symbolic(self.node) or self.space.is_symbolic or scale.free_symbols:
+        if self.node.has_symbols or self.space.is_symbolic or scale.free_symbols:
             raise InputError("a plot needs numbers in place of the free symbols")
         self.axes = [x for x in self.space.regions if not any(x == group[-1] for group in self.space.simplices)]
         if len(self.axes) > 2:

@@ -10,13 +10,14 @@ import sympy
 
 from ..calculus.algebra import evaluate, independent_parts
 from ..calculus.antiderivatives import PolynomialIntegral
-from ..calculus.nodes import Node, is_symbolic
+from ..calculus.nodes import Node
 from ..calculus.programs import At
 from ..calculus.quadrature import Quadrature
 from ..calculus.systems import Coordinate
 from ..errors import ExactlikError
 from ..numbers import Label, Root, Value, working
-from ..numbers.arithmetic import Named, Product, Sum
+from ..numbers.aliases import Named
+from ..numbers.arithmetic import Product, Sum
 from ..numbers.cases import Cases
 from ..numbers.functions import Extreme
 from .formulas import MOST_PARTS, Point, behind, candidates, has_notation, spelled
@@ -89,7 +90,7 @@ class Quantity:
         if not point or self.value.free_symbols or any(at.is_infinite() for at in point.values()):
             return None
         for f in _with_factors(known):
-            if f.variables == point.keys() and not is_symbolic(f):
+            if f.variables == point.keys() and not f.has_symbols:
                 if isinstance(self.body, At) and self.body.node == f:
                     return f
                 with suppress(ExactlikError), working(160):

@@ -12,7 +12,8 @@ from flint import fmpq
 
 from ..calculus.special import BetaFunction, BetaIntegral, GammaIntegral
 from ..numbers import HALF, ONE, ZERO, Exact, Formula, Value
-from ..numbers.arithmetic import Named, Negative, Power, Product, Quotient, Sum, is_exactly, whole_number
+from ..numbers.aliases import Named
+from ..numbers.arithmetic import Negative, Power, Product, Quotient, Sum, is_exactly, whole_number
 from ..numbers.expressions import Expression, from_sympy
 from ..numbers.functions import Elementary, Extreme
 from .formulas import behind, has_notation, is_within, spelled

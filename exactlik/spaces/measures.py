@@ -11,7 +11,7 @@ import sympy
 from sympy import Symbol
 
 from ..calculus.algebra import substitute
-from ..calculus.nodes import UNIT, Const, Node, Var, is_symbolic, lift, multiply, value_of
+from ..calculus.nodes import UNIT, Const, Node, Var, lift, multiply, value_of
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Exact, Piece, Region, Value, as_value, gamma, product, total, working
 from ..numbers.arithmetic import whole_number
@@ -291,4 +291,4 @@ def _has_symbols(term: Term) -> bool:
     atoms = (value for masses in term.atoms.values() for point, mass in masses for value in (*point, mass))
     ends = (end for region in term.supports.values() for piece in region.pieces for end in piece[:2])
     values = itertools.chain([term.weight], atoms, ends)
-    return is_symbolic(term.density) or any(type(value) is not Exact and value.free_symbols for value in values)
+    return term.density.has_symbols or any(type(value) is not Exact and value.free_symbols for value in values)

@@ -18,7 +18,7 @@ from ..calculus.confinement import confined
 from ..calculus.estimates import estimate_integral, estimate_supremum
 from ..calculus.integral import integrate
 from ..calculus.levels import level_set, profile_set
-from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_symbolic, is_zero, multiply, value_of
+from ..calculus.nodes import UNIT, Const, Node, Undefined, Var, is_zero, multiply, value_of
 from ..calculus.nodes import product as node_product
 from ..calculus.pointwise import Table, table_for, table_of
 from ..calculus.signs import check_not_negative
@@ -26,7 +26,8 @@ from ..calculus.summits import Best, Joint, Summit
 from ..calculus.supremum import attained, summit
 from ..errors import InputError, Undecided
 from ..numbers import ONE, ZERO, Piece, Region, Value, product, spend, total, working
-from ..numbers.arithmetic import Alias, is_exactly
+from ..numbers.aliases import Alias
+from ..numbers.arithmetic import is_exactly
 from ..numbers.balls import UNKNOWN
 from ..numbers.cases import each_case, value_by_cases
 from ..numbers.precision import at_most
@@ -167,7 +168,7 @@ def _flat(space: Space, f: Node, focus: Sequence[Node] = ()) -> tuple[Node, Regi
 def check_on(space: Space, f: Node) -> None:
     """Raise `InputError` if f is shown to be negative or not real, whatever values its symbols take."""
     g, regions, _ = _flat(space, f)
-    if not (is_symbolic(f) or space.is_symbolic):
+    if not (f.has_symbols or space.is_symbolic):
         with working():
             return check_not_negative(g, regions)
     with suppress(Undecided):
@@ -179,7 +180,7 @@ def _subset(space: Space, over: Subset | Hypothesis) -> Subset:
 
 
 def _lazily(find: Any, estimate: Any, symbolic: bool, space: Space, f: Node, over: Any, *more: Any) -> Value:
-    if symbolic or is_symbolic(f) or space.is_symbolic or getattr(over, "is_symbolic", False):
+    if symbolic or f.has_symbols or space.is_symbolic or getattr(over, "is_symbolic", False):
         try:
             return value_by_cases(lambda: find(space, f, _subset(space, over), *more))
         except Undecided as error:

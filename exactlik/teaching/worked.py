@@ -9,7 +9,7 @@ import sympy
 
 from ..errors import InputError, Undecided
 from ..numbers import Exact, Formula, Label, Value, as_count, as_probability, as_value, require_between
-from ..numbers.arithmetic import Named
+from ..numbers.aliases import Named
 from ..numbers.comparison import order_if_known
 from ..numbers.expressions import embed
 from ..report.formulas import behind

@@ -113,3 +113,11 @@ def test_censoring_does_not_favour_an_impossible_urn():
 def test_a_function_of_the_parameter_keeps_its_hole():
     found = el.Likelihood(t + 1, {t: (0, 2)}).support_set(8, of=(t**2 - 1) / (t - 1))
     assert found == between(1, 2, high_open=True) | between(2, 3, low_open=True)
+
+
+def test_an_end_crowded_against_another_root_has_digits_and_a_set():
+    # Near 1, L is about (1 - t)**2, and its integral is 1 / (41 * 780).
+    found = el.Contamination(el.Likelihood.binomial(38, 40, t)).confidence_set("1e-100")
+    assert float((1 - found.high) ** 2 * 10**100) == pytest.approx(1 / (41 * 780))
+    assert found.high.exact is None
+    assert isinstance(found.as_set(), Interval)

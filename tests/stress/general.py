@@ -145,6 +145,8 @@ def suprema(rng):
     L, f, about = el.Likelihood(expr, {t: (low, high)}), sympy.lambdify(t, expr, ["math", "scipy"]), (expr, low, high)
     stretches = [(a + 1e-13, b - 1e-13) for a, b in itertools.pairwise(corners(expr, low, high)) if b - a > 1e-12]
     best = max(f(float(low)), f(float(high)), *[climbed(f, *stretch) for stretch in stretches])
+    if L.sup().bounds(8)[0] > best * (1 + 1e-7):  # a grid misses fast wiggles, so look at the claimed place too
+        best = max([best, *[f(float(place)) for place, _ in L.mle().intervals]])
     assert_near(rng, L.sup(), best, 1e-7 * best + 1e-200, about)
 
 
