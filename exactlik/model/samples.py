@@ -225,9 +225,8 @@ def _support(sample: _Data, family: Family, ends: list[Node], move: Move, mirror
                 raise sample.error(x, f"is impossible: {_OUTSIDE}")
             inside *= holds
         if end.variables or move(UNIT).variables:  # a symbolic observation is in a fixed support by assumption
-            for node in (
-                () if _is_infinite(end) or sample.decimals else [x for x in sample.observations if x.has_symbols]
-            ):
+            observations = () if _is_infinite(end) or sample.decimals else sample.observations
+            for node in (node for node in observations if node.has_symbols):
                 inside *= branch(side * (move(node) - end), NOUGHT, NOUGHT if family.open_ends else UNIT, UNIT)
     return inside
 
