@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from tabulate import tabulate
 from .harness import timed
 
 AREAS = [path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))]
+MAIN_RIVALS = ("mpmath", "sympy", "flint")
 SLOW = 1.0  # seconds; a rival that takes longer is timed once
 
 
@@ -26,17 +28,38 @@ def agree(ours, theirs, digits):
 
 def measure(workload):
     """Median seconds for exactlik and each rival, and the rivals that gave another answer."""
-    runners = {"ours": workload.ours, **workload.rivals}
-    times, differing = {name: [] for name in runners}, set()
-    for seed in range(workload.repeats):
-        answers = {}
-        for name, runner in runners.items():
-            if name == "ours" or not times[name] or times[name][0] < SLOW:
-                clear_cache()
-                seconds, answers[name] = timed(runner, workload.make(seed))
-                times[name].append(seconds)
-        differing |= {name for name, text in answers.items() if not agree(answers["ours"], text, workload.agree)}
-    return {name: statistics.median(seconds) for name, seconds in times.items()}, differing
+    times, answers = {}, {}
+    for name, runner in {"ours": workload.ours, **workload.rivals}.items():
+        runs = []
+        for seed in range(workload.repeats):
+            clear_cache()
+            runs.append(timed(runner, workload.make(seed)))
+            if name != "ours" and runs[0][0] > SLOW:
+                break
+        times[name], answers[name] = statistics.median(seconds for seconds, _ in runs), [text for _, text in runs]
+    pairs = {name: zip(answers["ours"], texts) for name, texts in answers.items()}
+    return times, {name for name in pairs if not all(agree(*pair, workload.agree) for pair in pairs[name])}
+
+
+def run_area(area, match):
+    """Print the area's table. Returns each main rival's ratios, and the number of disagreements."""
+    ratios, rows, disagreements = {name: [] for name in MAIN_RIVALS}, [], 0
+    for workload in getattr(import_module(f"benchmarks.{area}"), "WORKLOADS", ()):
+        if match not in workload.name:
+            continue
+        times, differing = measure(workload)
+        ours = times.pop("ours")
+        for name in ratios.keys() & times.keys():
+            ratios[name].append(times[name] / ours)
+        shown = {name: f"{ratio(times[name] / ours)}{' DIFFERS' * (name in differing)}" for name in times}
+        target = workload.limit and f"{workload.limit:g} s {'met' if ours <= workload.limit else 'MISSED'}"
+        named = [shown.pop(name, "") for name in ratios]
+        rows.append([workload.name, ratio(1000 * ours, ""), *named, ", ".join(map(" ".join, shown.items())), target])
+        disagreements += len(differing)
+    if rows:
+        headers = [area, "ms", *ratios, "others", "target"]
+        print(tabulate(rows, headers, "github", disable_numparse=True), end="\n\n", flush=True)
+    return ratios, disagreements
 
 
 def main():
@@ -44,31 +67,15 @@ def main():
     parser.add_argument("areas", nargs="*", default=AREAS)
     parser.add_argument("--match", default="", help="run the workloads with this in their name")
     options = parser.parse_args()
-    ratios, disagreements = {"mpmath": [], "sympy": [], "flint": []}, 0
+    results = []
     for area in options.areas:
-        rows = []
-        for workload in getattr(import_module(f"benchmarks.{area}"), "WORKLOADS", ()):
-            if options.match not in workload.name:
-                continue
-            times, differing = measure(workload)
-            ours = times.pop("ours")
-            for name in ratios.keys() & times.keys():
-                ratios[name].append(times[name] / ours)
-            shown = {name: f"{ratio(times[name] / ours)}{' DIFFERS' * (name in differing)}" for name in times}
-            target = workload.limit and f"{workload.limit:g} s {'met' if ours <= workload.limit else 'MISSED'}"
-            named = [shown.pop(name, "") for name in ratios]
-            rows.append(
-                [workload.name, ratio(1000 * ours, ""), *named, ", ".join(map(" ".join, shown.items())), target]
-            )
-            disagreements += len(differing)
-        if rows:
-            headers = [area, "ms", *ratios, "others", "target"]
-            print(tabulate(rows, headers, "github", disable_numparse=True), end="\n\n", flush=True)
-    for name, found in ratios.items():
-        if found:
+        with ProcessPoolExecutor(1) as fresh:  # so that no area inherits another's caches or peak memory
+            results.append(fresh.submit(run_area, area, options.match).result())
+    for name in MAIN_RIVALS:
+        if found := [each for ratios, _ in results for each in ratios[name]]:
             mean = statistics.geometric_mean(found)
             print(f"{name}: geometric mean {ratio(mean)}, least {ratio(min(found))}, over {len(found)} workloads")
-    return bool(disagreements)
+    return any(disagreements for _, disagreements in results)
 
 
 def ratio(number, unit="x"):
