@@ -250,14 +250,15 @@ class Beta(_Logarithmic):
 
     def integral(self, low: Value, high: Value) -> Value:
         shapes = self.a + 1, self.b + 1
-        if shapes[0].sign() <= 0 or shapes[1].sign() <= 0:
+        if not self.peaked and (shapes[0].sign() <= 0 or shapes[1].sign() <= 0):
             diverges = any(
                 s.sign() <= 0 and end == edge for s, end, edge in zip(shapes, (low, high), (self.left, self.right))
             )
             return INFINITY if diverges else super().integral(low, high)
         start = _distance(low, self.left, 1) / self.width if low.key != self.left.key else ZERO
         end = (high - self.left) / self.width if high.key != self.right.key else ONE
-        area = self.scale * self.width ** (shapes[0] + self.b) * beta_integral(*shapes, start, end)
+        stretch = ONE if self.width is ONE else self.width ** (shapes[0] + self.b)
+        area = self.scale * stretch * beta_integral(*shapes, start, end)
         return area.named(BETA, *shapes, self.f, self.x, low, high)
 
     def height(self, x: arb) -> arb:

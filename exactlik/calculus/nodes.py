@@ -271,6 +271,8 @@ def exponent_of(node: Node) -> Node | None:
 
 def constant_power(base: Value, exponent: Value) -> Value:
     """base**exponent, refusing at once where it is undefined."""
+    if base is ONE or exponent is ONE:
+        return base
     whole = whole_number(exponent)
     if (whole is None or whole < 0) and (type(base) is Exact or not base.free_symbols):
         sign = base.sign()

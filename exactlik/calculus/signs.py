@@ -10,12 +10,12 @@ from contextlib import suppress
 from sympy import Symbol
 
 from ..errors import InputError, Undecided
-from ..numbers import ONE, ZERO, Piece, Region, Value, spend, working
+from ..numbers import ONE, ZERO, Exact, Piece, Region, Value, spend, working
 from ..numbers.arithmetic import whole_number
 from ..numbers.comparison import order_if_known
 from ..numbers.formatting import decimal
 from ..numbers.precision import at_most
-from .algebra import evaluate, fix, independent_parts, is_indicator
+from .algebra import evaluate, fix, independent_parts, is_indicator, linear
 from .boxes import Box, Ranges, box_of, point_between, precision_for, split
 from .kernels import Kernel
 from .lines import line, zeros
@@ -30,6 +30,8 @@ _MOST_BOXES = 300
 
 def check_not_negative(f: Node, regions: dict[Symbol, Region]) -> None:
     """Raise `InputError` if f is shown to be negative or not real somewhere."""
+    if _is_plainly_positive(f, regions):
+        return
     scale, parts = independent_parts(f) if len(regions) > 1 else (ONE, [f])
     sign = 1 if scale.free_symbols else scale.sign()
     witness: Point = {}
@@ -47,6 +49,23 @@ def check_not_negative(f: Node, regions: dict[Symbol, Region]) -> None:
         sign *= -1 if -1 in signs else 1
     if sign < 0:
         raise _negative(witness)
+
+
+def _is_plainly_positive(f: Node, regions: dict[Symbol, Region]) -> bool:
+    """The usual case, at a glance: positive powers of straight lines that are not negative at the ends."""
+    scale, powers = factors(f)
+    for base, exponent in powers.items():
+        x = next(iter(base.variables), None)
+        straight = linear(base, x)
+        if straight is None or type(exponent) is not Exact or exponent.sign() < 0:
+            return False
+        (offset, slope), pieces = straight, regions[x].pieces
+        if not (type(offset) is type(slope) is Exact and pieces):
+            return False
+        end = pieces[0].low if slope.sign() > 0 else pieces[-1].high
+        if type(end) is not Exact or offset.number + slope.number * end.number < 0:
+            return False
+    return type(scale) is Exact and scale.sign() > 0
 
 
 def _negative(point: Point) -> InputError:

@@ -136,7 +136,7 @@ class BetaIntegral(_Incomplete):
             start, x = low.number, high.number
             if x == 1:
                 a, b, start, x = b, a, 0, 1 - start
-            if start == 0 and 0 < x < 1 and x.height_bits() <= 64:
+            if start == 0 and 0 < x < 1 and x.height_bits() <= 320:
                 with working(bits() + (a + b).bit_length() + 8):
                     if x * (a + b) <= a:
                         return _whole_lower_beta(a, b, x)

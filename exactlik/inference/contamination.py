@@ -34,7 +34,18 @@ CONFIDENCE = Label("C", "C^*", "The likelihood confidence set, Walley (3.4) and 
 CREDIBLE = Label("C", "C", "The smallest likelihood set that meets Walley (3.6): the points where {1:L} exceeds {0}")
 UPPER_MEAN = Label("upper E(g)", r"\overline{E}(g \mid x)", "The posterior upper expectation of g = {0}")
 LOWER_MEAN = Label("lower E(g)", r"\underline{E}(g \mid x)", "The posterior lower expectation of g = {0}, through -g")
-_DEFAULT_ALPHA0 = Exact(1) / 10
+
+
+def _with_odds(epsilon: Value) -> tuple[Value, Value]:
+    return epsilon, (epsilon / (1 - epsilon)).named(TAU)
+
+
+def _least(alpha0: Value) -> tuple[Value, Value]:
+    """The epsilon and tau of Theorem 3.1."""
+    return _with_odds((1 / (2 - alpha0.named(ALPHA0))).named(EPSILON0))
+
+
+_DEFAULT = _least(Exact(1) / 10)
 
 
 class Contamination:
@@ -56,12 +67,10 @@ class Contamination:
             raise InputError("give alpha0 or epsilon, not both")
         self.least, self.likelihood = lower_and_upper(L)
         self.q = self.likelihood.measure(q)
-        if epsilon is None:
-            level = _DEFAULT_ALPHA0 if alpha0 is None else as_probability(alpha0, "alpha0", "[")
-            self.epsilon = (1 / (2 - level.named(ALPHA0))).named(EPSILON0)
+        if epsilon is not None:
+            self.epsilon, self.tau = _with_odds(as_probability(epsilon, "epsilon").named(EPSILON))
         else:
-            self.epsilon = as_probability(epsilon, "epsilon").named(EPSILON)
-        self.tau = (self.epsilon / (1 - self.epsilon)).named(TAU)
+            self.epsilon, self.tau = _DEFAULT if alpha0 is None else _least(as_probability(alpha0, "alpha0", "["))
 
     @functools.cached_property
     def _whole(self) -> Value:

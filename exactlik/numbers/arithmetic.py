@@ -71,6 +71,8 @@ MINUS_ONE: Value = Exact(-1)
 HALF: Value = Exact(fmpq(1, 2))
 INFINITY: Value = Infinity(1)
 MINUS_INFINITY: Value = Infinity(-1)
+# Arithmetic knows these by identity, which is much quicker than comparing fractions.
+_OPPOSITES = {id(ZERO): ZERO, id(ONE): MINUS_ONE, id(MINUS_ONE): ONE}
 
 
 def is_exactly(value: Value, number: int) -> bool:
@@ -303,7 +305,7 @@ def add(left: Value, right: Value) -> Value:
 
 def negate(value: Value) -> Value:
     if type(value) is Exact:
-        return value if value is ZERO else ONE if value is MINUS_ONE else Exact(-value.number)
+        return _OPPOSITES[id(value)] if id(value) in _OPPOSITES else Exact(-value.number)
     if type(value) is Infinity:
         return Infinity(-value.direction)
     return value.parts[0] if type(value) is Negative else Negative(value)
@@ -339,17 +341,19 @@ def divide(top: Value, bottom: Value) -> Value:
         if bottom.number == 0:
             raise InputError("division by zero")
         if type(top) is Exact:
-            return Exact(top.number / bottom.number)
+            return ONE if top is bottom else Exact(top.number / bottom.number)
         if bottom.number == 1:
             return top
     return Quotient(top, bottom)
 
 
 def power(base: Value, exponent: Value) -> Value:
+    if base is ONE or exponent is ONE:
+        return base
     if type(exponent) is Exact:
         if exponent.number == 1:
             return base
-        if exponent.number == 0 or base is ONE:
+        if exponent.number == 0:
             return ONE
         if type(base) is Exact and (folded := exact_power(base.number, exponent.number, FOLD_BITS)) is not None:
             return Exact(folded)

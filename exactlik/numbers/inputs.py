@@ -41,7 +41,7 @@ def as_value(number: Any, name: str = "the number", *, observed: bool = False) -
 def operand(number: Any, name: str = "the number", observed: bool = False) -> Value | None:
     """As `as_value`, but None for a type that is not a number."""
     if type(number) is int and 0 <= number <= 1:
-        return ONE if number else ZERO  # arithmetic knows these two by identity
+        return ONE if number else ZERO
     if type(number) in (int, fmpq, fmpz):
         return Exact(number)
     if type(number) is Fraction:

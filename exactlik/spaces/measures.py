@@ -130,13 +130,12 @@ class Measure:
 
     def _component(self, group: Group, q: Any, strict: bool = True) -> list[Term]:
         """The measure for one parameter or group. Unless `strict`, mass may lie outside the space."""
-        name = f"Q for {', '.join([x.name for x in group])}"
         for cells in self.space.simplices:
             if set(cells) & set(group) and not set(cells) <= set(group):
                 raise InputError(f"the parameters {cells} lie on a simplex, so they share one Q")
         if q is None:
             return [Term.product([self._uniform(part) for part in self._factors(group)])]
-        strict = strict and self.proper
+        name, strict = f"Q for {', '.join([x.name for x in group])}", strict and self.proper
         if isinstance(q, Mixture):
             return self._mixed(q, lambda part: self._component(group, part, strict))
         if isinstance(q, Truncated):
@@ -158,6 +157,8 @@ class Measure:
         return self._density(group, q, name, strict)
 
     def _factors(self, group: Group) -> list[Group]:
+        if not self.space.simplices:
+            return [(x,) for x in group]
         simplices = [cells for cells in self.space.simplices if set(cells) <= set(group)]
         return simplices + [(x,) for x in group if not any(x in cells for cells in simplices)]
 
