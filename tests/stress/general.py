@@ -166,7 +166,7 @@ def maximisers(rng):
 
 def assert_matches_points(region, f, level, places, about):
     """Away from the level, and just either side of each end, membership is as the function says."""
-    ends = [end for piece in region.intervals for end in piece if not end.is_infinite()]
+    ends = [end for piece in region.intervals for end in piece if abs(end) < 10**1000]
     beside = [Fraction(f"{end:.14f}") + side * Fraction(1, 10**11) for end in ends for side in (-1, 1)]
     for x in [*places, *[x for x in beside if min(places) <= x <= max(places)]]:
         height = f(real(x))

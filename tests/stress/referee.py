@@ -50,6 +50,8 @@ def verdicts_on_files(rng):
         )
         said = rounded(near, figures, rng.choice([ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING]))
         roundings = [rounded(true, figures, mode) for mode in (ROUND_HALF_UP, ROUND_HALF_DOWN)]
+        if figures == 1 and said.as_tuple().digits == (1,) and 1e-16 < said < 1:  # R's spelling of 0.0001 is 1e-04
+            roundings.append(said if abs(Fraction(said) - true) <= Fraction(said) / 2 else None)
         expected.append(said in roundings or abs(Fraction(said) - true) <= RTOL * true)
         rows.append([x, n, f"{float(p):.4f}", f"{said:.{figures - 1}e}"])
     with tempfile.TemporaryDirectory() as folder:
