@@ -14,7 +14,7 @@ from ..designs.sampling import Sampling
 from ..designs.sweep import stretches
 from ..errors import InputError
 from ..numbers import ONE, Piece, Region, Value, as_probability, as_value, working
-from .plot_grid import Limits, exactly, flat, grid
+from .plot_grid import Limits, flat, grid, is_drawable, read_limits
 from .plots import _DASHES, _name, new_axes
 
 Curve = list[tuple[Value, float]]
@@ -33,9 +33,11 @@ class _Line:
         self.x, self.held = free[0], {x: as_value(value, "at") for x, value in held.items()}
         self.sampling, self.unfinished = sampling.cut_short()
         self.outcomes = [outcome for outcome in self.sampling.outcomes if outcome not in self.unfinished]
-        whole = sampling.space.regions[self.x]
-        self.limits = low, high = _limits(whole, xlim)
-        self.region = whole if xlim is None else whole & Region.interval(exactly(low), exactly(high))
+        self.region = sampling.space.regions[self.x]
+        self.limits = _span(self.region) if xlim is None else read_limits(xlim, "xlim")
+        if xlim is not None:  # as typed: the double nearest 0.1 would shut out the point 1/10
+            low, high = (as_value(end, "xlim", observed=True) for end in xlim)
+            self.region &= Region.interval(low, high)
         self.points = flat(grid(self.region, self.limits, _POINTS))
         if not self.points or any(value.free_symbols for value in self.held.values()):
             raise InputError(f"`at` must hold numbers, and xlim must meet the space, where {sampling.space}")
@@ -47,7 +49,9 @@ class _Line:
         for place in places:
             point = {x: self.held.get(x, place) for x in self.sampling.parameters}
             with working():
-                found.append((place, float(self.sampling.weigh(scores, point).ball())))
+                chance = self.sampling.weigh(scores, point)
+                ball = chance.ball()
+            found.append((place, float(ball if is_drawable(ball) else chance)))
         return found
 
     def coverage(self, rule: Any) -> Curve:
@@ -105,16 +109,11 @@ class _Line:
         ax.plot(*zip(*broken), color=colour, linestyle=dash, linewidth=1.2, label=name)
 
 
-def _limits(whole: Region, xlim: Any) -> Limits:
-    if xlim is None:
-        low, high = float(whole.pieces[0].low), float(whole.pieces[-1].high)
-        if math.isinf(high - low):
-            raise InputError("the space is unbounded, so a plot needs xlim=(low, high)")
-        return (low, high) if low < high else (low - 1, high + 1)
-    ends = [float(as_value(end, "xlim", observed=True)) for end in xlim] if isinstance(xlim, tuple | list) else []
-    if not (len(ends) == 2 and -math.inf < ends[0] < ends[1] < math.inf):
-        raise InputError(f"xlim must be two finite numbers (low, high), not {xlim!r:.60}")
-    return ends[0], ends[1]
+def _span(whole: Region) -> Limits:
+    low, high = float(whole.pieces[0].low), float(whole.pieces[-1].high)
+    if math.isinf(high - low):
+        raise InputError("the space is unbounded, so a plot needs xlim=(low, high)")
+    return (low, high) if low < high else (low - 1, high + 1)
 
 
 def plot_coverage(

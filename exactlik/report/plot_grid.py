@@ -35,6 +35,11 @@ def in_view(limits: Limits) -> Region:
     return Region.interval(exactly(low - math.ulp(low or high)), exactly(high + math.ulp(high or low)))
 
 
+def is_drawable(ball: arb) -> bool:
+    """Whether the ball is narrow enough for its midpoint to stand for it in a picture."""
+    return bool(ball.is_finite() and ball.rad() < 1e-9 * (1 + abs(ball.mid())))
+
+
 class Heights:
     """L / scale, as a function of the free parameters: all but the last of each simplex."""
 
@@ -65,7 +70,7 @@ class Heights:
             return math.nan
         if self.program is not None:
             ball = self.program.run(BALLS, *[value.ball() for value in point.values()])[0] / scale
-            if ball.is_finite() and ball.rad() < 1e-9 * (1 + abs(ball.mid())):
+            if is_drawable(ball):
                 return float(ball)
         with suppress(Undefined):
             return float(evaluate(self.node, point) / self.scale)
@@ -80,7 +85,7 @@ class Heights:
     def window(self, x: Symbol, heights: Sequence[Any], given: Any, name: str) -> Limits:
         """The user's limits, or a stretch that shows where the height passes each of these levels."""
         if given is not None:
-            return _limits(given, name)
+            return read_limits(given, name)
         try:
             sets = [self.above(x, heights[0])]
             if not _is_bounded(sets[0]):
@@ -90,7 +95,7 @@ class Heights:
         return _around(sets, self.space.regions[x])
 
 
-def _limits(given: Any, name: str) -> Limits:
+def read_limits(given: Any, name: str) -> Limits:
     is_pair = isinstance(given, tuple | list) and len(given) == 2
     ends = [float(as_value(end, name, observed=True)) for end in given] if is_pair else []
     if not (ends and -math.inf < ends[0] < ends[1] < math.inf):
@@ -104,7 +109,8 @@ def profile(L: Likelihood, of: Any, lowest: Value, xlim: Any) -> tuple[Limits, l
     # Even steps along a normal curve, from the foot to just below the peak.
     heights = [math.exp(-((reach * i / _PROFILE_LEVELS) ** 2) / 2) for i in range(_PROFILE_LEVELS, 0, -1)] + [0.9999]
     sets = [L.support_set(f"{1 / height:.6g}", of=of) for height in heights]
-    limits = _around(sets if not _is_bounded(sets[0]) else sets[:1], _LINE) if xlim is None else _limits(xlim, "xlim")
+    framing = sets[:1] if _is_bounded(sets[0]) else sets
+    limits = _around(framing, _LINE) if xlim is None else read_limits(xlim, "xlim")
     runs = []
     for piece in (sets[0] & in_view(limits)).pieces:
         ends = [((found & Region([piece])).intervals, height) for found, height in zip(sets, heights)]

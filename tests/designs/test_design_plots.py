@@ -41,6 +41,19 @@ def test_a_finite_space_gets_points(ax):
     assert dots.get_linestyle() == "None" and list(dots.get_ydata()) == [0, 1, 1, 1]
 
 
+def test_a_point_at_a_decimal_limit_stays_in_view(ax):
+    design = Design.table({0: theta, 1: 1 - theta}, {theta: {0.1, 0.2, 0.3, 0.4}})
+    design.plot_power(lambda x: x == 0, ax, xlim=(0.1, 0.3))
+    assert list(ax.lines[0].get_xdata()) == [0.1, 0.2, 0.3]
+
+
+def test_a_chance_that_cancels_is_drawn_at_its_height(ax):
+    chance = (1 - exp(-theta)) / theta  # 1 - theta/2 + ...
+    design = Design.table({0: chance, 1: 1 - chance}, {theta: ("1e-60", "2e-60")})
+    design.plot_power(lambda x: x == 0, ax)
+    assert ax.lines[0].get_ydata() == pytest.approx(1)
+
+
 def test_paths_still_going_are_a_band(ax):
     Design.negative_binomial(1).plot_power(lambda x, y: True, ax)
     assert ax.lines[0].get_ydata()[0] == 0
