@@ -90,7 +90,7 @@ def _ulps(error: arb, ball: arb) -> str:
     """The error over the spacing of doubles at the true value: a proved upper bound, to two figures."""
     unit = max(magnitude(ball) - 53, _LEAST_EXPONENT) if not ball.is_zero() else _LEAST_EXPONENT
     ulps = (error.abs_upper() * arb((1, -unit))).upper()
-    if ulps < 0.01:
+    if 100 * ulps < 1:
         return "0.01"
     mantissa, exponent = ulps.man_exp()
     return _UPWARDS.number(Exact(mantissa) * Exact(2) ** int(exponent), "high")
