@@ -39,6 +39,10 @@ class Function:
     def outside_domain(self) -> Exception:
         return Undecided(f"the function {self.name} is supported for positive arguments only")
 
+    def is_defined_on(self, x: arb) -> bool:
+        """A proof that the ball lies in the domain. A finite enclosure may bound just the part inside."""
+        return x.is_finite() and (not self.needs_positive or x > 0)
+
     def constants(self) -> Iterable[Value]:
         """The Values in the function's own definition."""
         return ()

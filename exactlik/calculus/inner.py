@@ -45,6 +45,9 @@ class Antiderivative(Function):
         whole = line(self.g, self.t, self.low, self.high)
         return whole.integral(x, self.high) if self.upper else whole.integral(self.low, x)
 
+    def is_defined_on(self, x: arb) -> bool:
+        return x.is_finite() and self.low.ball() <= x <= self.high.ball()
+
     def _at(self, point: arb, side: int) -> arb:
         """The value at an exact point, moved to the end of the range if it may lie beyond that."""
         if point > self.low.ball() and point < self.high.ball():

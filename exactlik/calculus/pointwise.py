@@ -46,7 +46,8 @@ def on_balls(node: Node, variables: Sequence[Symbol], opaque: Callable[[Any], On
         powers = [(part, whole_number(n) or n.ball()) for n, part in zip(node.powers.values(), parts)]
         return lambda point: math.prod([part(point) ** n for part, n in powers])
     if type(node) is Call:
-        return lambda point: node.function.on_ball(parts[0](point))
+        outer, (inner,) = node.function, parts
+        return lambda point: outer.on_ball(x) if outer.is_defined_on(x := inner(point)) else UNKNOWN
     if type(node) is Branch:
         test, below, at, above = parts
 
@@ -57,7 +58,12 @@ def on_balls(node: Node, variables: Sequence[Symbol], opaque: Callable[[Any], On
         return chosen
     assert type(node) is Opaque
     function = opaque(node.function)
-    return lambda point: function(*[part(point) for part in parts])
+
+    def applied(point: list[arb]) -> arb:
+        balls = [part(point) for part in parts]
+        return function(*balls) if all(ball.is_finite() for ball in balls) else UNKNOWN
+
+    return applied
 
 
 class Table:

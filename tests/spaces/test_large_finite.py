@@ -53,3 +53,17 @@ def test_one_negative_point_is_found():
 def test_an_ellipsis_never_hides_a_gap():
     assert repr(el.Likelihood(size, {size: range(41)}).support_set(2)) == "{20, 21, ..., 40}"
     assert "..." not in repr(el.Likelihood(abs(size - 20), {size: range(41)}).support_set(2))
+
+
+@pytest.mark.parametrize(
+    "expr",
+    [
+        sympy.uppergamma(sympy.Rational(1, 3), 20 - theta),
+        sympy.betainc(sympy.Rational(3, 2), sympy.Rational(5, 2), 0, theta / 20),
+        1 + 1 / (1 + sympy.exp(1 / (theta - 15))),
+        1 + sympy.log(20 - theta) ** (2 * sympy.Max(0, 20 - theta)),
+    ],
+)
+def test_a_point_without_a_value_is_refused_as_in_a_small_space(expr):
+    with pytest.raises(el.InputError, match="not valid on its space"):
+        el.Likelihood(expr, {theta: range(30)}).integral()
