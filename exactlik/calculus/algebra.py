@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..numbers import ONE, ZERO, Exact, Value
+from ..numbers import INFINITY, MINUS_INFINITY, ONE, ZERO, Exact, Value
 from ..numbers.arithmetic import whole_number
 from ..numbers.expressions import from_sympy
 from .nodes import (
@@ -287,6 +287,19 @@ def is_indicator(node: Node) -> bool:
         elif part not in (NOUGHT, UNIT):
             return False
     return True
+
+
+def split_indicators(node: Node) -> tuple[Node, Node]:
+    """The product of the factors that are plainly 0 or 1, and that of the rest."""
+    if not node.has_branches:
+        return UNIT, node
+    scale, powers = factors(node)
+    indicators = {base: n for base, n in powers.items() if is_indicator(base)}
+    return multiply(indicators.items()), multiply([pair for pair in powers.items() if pair[0] not in indicators], scale)
+
+
+def is_infinite_constant(node: Node) -> bool:
+    return type(node) is Const and node.value.key in (INFINITY.key, MINUS_INFINITY.key)
 
 
 def small_factors(node: Node) -> tuple[Value, list[tuple[Node, Value]]]:

@@ -87,7 +87,7 @@ def _finite_closed_integral(enclosed: Value, f: Node, low: Value, high: Value) -
         return _term_by_term(f, low, high)
     if not enclosed.free_symbols and enclosed.is_infinite():
         return from_sympy(sympy.oo)
-    return None if ratio is None else ratio_integral(ratio, low, high)
+    return ratio_integral(ratio, low, high)
 
 
 def closed_integral(f: Node, low: Value, high: Value) -> Value | None:

@@ -12,8 +12,8 @@ from sympy import Symbol
 from ..errors import Undecided
 from ..numbers import ONE, Exact, Piece, Value, working
 from ..numbers.arithmetic import is_exactly
-from .algebra import independent_parts, is_indicator, log_abs, small_factors
-from .boxes import Ranges, box_of, point_between
+from .algebra import independent_parts, log_abs, split_indicators
+from .boxes import Ranges, point_between
 from .functions import FUNCTIONS
 from .lines import line
 from .nodes import (
@@ -25,10 +25,9 @@ from .nodes import (
     call,
     exponent_of,
     factors,
-    multiply,
     summands,
 )
-from .programs import SPANS, program
+from .programs import span_over
 from .ridges import ridges
 from .supremum import summit
 
@@ -42,8 +41,7 @@ def confined(f: Node, ranges: Ranges, level: Value | None = None) -> Ranges:
     unbounded = any(end.is_infinite() for piece in ranges.values() for end in piece[:2])
     if not unbounded and not any(map(_is_gamma, factors(f)[1])):
         return ranges
-    scale, pairs = small_factors(f)
-    smooth = multiply([pair for pair in pairs if not is_indicator(pair[0])], scale)
+    smooth = split_indicators(f)[1]
     if smooth.has_branches or smooth.variables != ranges.keys() or len(independent_parts(smooth)[1]) > 1:
         return ranges
     found = ridges(smooth, ranges)
@@ -120,7 +118,7 @@ def _curvature(term: Node, ranges: Ranges) -> int | None:
     if term.function.name != "logabs":
         return 1 if term.function.name == "exp" and _is_linear(inner) else None
     if _is_linear(inner):
-        (span,) = program((inner,), tuple(ranges)).run(SPANS, *[side.span() for side in box_of(ranges)])
+        span = span_over(inner, ranges)
         return -1 if span.low >= 0 or span.high <= 0 else None
     if type(inner) is Call and inner.function.name in ("erfc", "expit") and _is_linear(inner.argument):
         return -1

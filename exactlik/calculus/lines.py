@@ -18,7 +18,7 @@ from .algebra import defined, evaluate, fix, linear, rebuild
 from .boxes import Side, point_between
 from .curves import Curve
 from .kernels import kernel
-from .nodes import NOUGHT, Branch, Call, Const, Node, Product, Undefined, combine, factors, multiply, walk
+from .nodes import NOUGHT, Branch, Call, Const, Node, Product, Undefined, combine, factors, is_composite, multiply, walk
 from .periods import is_wave
 from .polynomials import strictly_between
 from .programs import SPANS, program
@@ -116,8 +116,8 @@ def zeros(node: Node, x: Symbol, low: Value, high: Value) -> list[Value]:
     if x not in node.variables:
         return []
     if linear(node, x) is None:
-        powers = factors(node)[1]
-        if powers.keys() != {node}:
+        if is_composite(node):
+            powers = factors(node)[1]
             return distinct_sorted(z for base, n in powers.items() if n > 0 for z in zeros(base, x, low, high))
         numeric = not (node.has_symbols or low.free_symbols or high.free_symbols)
         if numeric and program((node,), (x,)).run(SPANS, Side(low, high).span())[0].sign:
@@ -156,7 +156,7 @@ def _split_roots(f: Node, sample: dict[Symbol, Value]) -> Node:
     scale, powers = factors(f)
     pairs = []
     for base, exponent in powers.items():
-        inner_scale, inner = factors(_split_roots(base, sample)) if factors(base)[1].keys() != {base} else (ONE, {})
+        inner_scale, inner = factors(_split_roots(base, sample)) if is_composite(base) else (ONE, {})
         signs = [evaluate(part, sample).sign() for part in inner]
         if not inner or 0 in signs or (min(signs) < 0 and len(inner) == 1 and inner_scale is not ONE):
             pairs.append((base, exponent))

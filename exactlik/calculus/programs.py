@@ -15,6 +15,7 @@ from ..numbers.arithmetic import is_exactly, whole_number
 from ..numbers.balls import UNKNOWN, magnitude, whole_power
 from ..numbers.precision import bits, working
 from .algebra import evaluate, unsupported
+from .boxes import Ranges, box_of
 from .functions import NOT_ANALYTIC, Function
 from .nodes import Call, Const, Node, Product, Sum, Var
 from .spans import Span
@@ -211,6 +212,11 @@ class Program:
 @functools.lru_cache(maxsize=128)
 def program(outputs: tuple[Node, ...], variables: tuple[Symbol, ...]) -> Program:
     return Program(outputs, variables)
+
+
+def span_over(node: Node, ranges: Ranges) -> Span:
+    """Bounds on a node from one pass of interval arithmetic."""
+    return program((node,), tuple(ranges)).run(SPANS, *[side.span() for side in box_of(ranges)])[0]
 
 
 class At(Value):

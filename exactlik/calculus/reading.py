@@ -12,10 +12,10 @@ from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
 from ..errors import InputError
-from ..numbers import HALF, INFINITY, ONE, PI, ZERO, Exact, Value
+from ..numbers import HALF, ONE, PI, ZERO, Exact, Value
 from ..numbers.arithmetic import whole_number
 from ..numbers.expressions import REWRITES, from_sympy
-from .algebra import fix
+from .algebra import fix, is_infinite_constant
 from .functions import FUNCTIONS, Polygamma
 from .inner import incomplete_beta, incomplete_gamma
 from .nodes import (
@@ -234,8 +234,8 @@ class Reader:
                 raise InputError(f"{self.name} compares things that are not numbers: {condition}")
             sides = self.read(left), self.read(right)
             test = sides[0] - sides[1]
-            if type(test) is not Const and any(map(_is_infinite, sides)):
-                test = sides[0] if _is_infinite(sides[0]) else -sides[1]
+            if type(test) is not Const and any(map(is_infinite_constant, sides)):
+                test = sides[0] if is_infinite_constant(sides[0]) else -sides[1]
             return branch(test, *[yes if holds else no for holds in _SIGNS_THAT_HOLD[condition.rel_op]])
         if isinstance(condition, sympy.And):
             return functools.reduce(lambda then, part: self.choose(part, then, no), condition.args, yes)
@@ -251,7 +251,3 @@ class Reader:
 
     def indicator(self, condition: Any) -> Node:
         return self.choose(condition, UNIT, NOUGHT)
-
-
-def _is_infinite(node: Node) -> bool:
-    return type(node) is Const and node.value.key in (INFINITY.key, (-INFINITY).key)

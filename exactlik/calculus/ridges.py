@@ -12,8 +12,8 @@ from sympy import Symbol
 
 from ..errors import InputError, Undecided
 from ..numbers import HALF, PI, ZERO, Piece, sqrt, working
-from .algebra import derivative, fix, in_powers_of, is_indicator, log_abs, substitute
-from .boxes import Ranges, box_of
+from .algebra import derivative, fix, in_powers_of, log_abs, split_indicators, substitute, times
+from .boxes import Ranges
 from .nodes import (
     Const,
     Node,
@@ -29,7 +29,7 @@ from .nodes import (
     multiply,
     summands,
 )
-from .programs import SPANS, program
+from .programs import span_over
 
 _W = sympy.Dummy("w")
 
@@ -73,11 +73,9 @@ def _parabola(node: Node, y: Symbol) -> _Parabola | None:
 
 def ridges(f: Node, ranges: Ranges) -> list[Ridge]:
     """Every ridge found for a function that is not negative, the covered ones first."""
-    scale, powers = factors(f)
-    if f.has_symbols or not any(map(exponent_of, powers)):
+    if f.has_symbols or not any(map(exponent_of, factors(f)[1])):
         return []
-    conditions = multiply([pair for pair in powers.items() if is_indicator(pair[0])])
-    smooth = multiply([pair for pair in powers.items() if not is_indicator(pair[0])], scale) if f.has_branches else f
+    conditions, smooth = split_indicators(f)
     if smooth.has_branches:
         return []
     found: list[Ridge] = []
@@ -86,7 +84,7 @@ def ridges(f: Node, ranges: Ranges) -> list[Ridge]:
         for rule, y in itertools.product((_mean_ridge, _scale_ridge), ranges):
             with suppress(InputError, Undecided):
                 found += rule(smooth, y, ranges) if y in smooth.variables - conditions.variables else ()
-    found = [ridge._replace(height=conditions * ridge.height) for ridge in found] if f.has_branches else found
+    found = [ridge._replace(height=times(ridge.height, conditions)) for ridge in found]
     return sorted(found, key=lambda ridge: not ridge.covered)
 
 
@@ -151,7 +149,7 @@ def _is_positive(node: Node, ranges: Ranges) -> bool:
     adds_up = type(node) is Sum and node.constant >= 0 and all(size > 0 for size in node.terms.values())
     if adds_up and all(_is_positive(term, ranges) for term in node.children):
         return True
-    (span,) = program((node,), tuple(ranges)).run(SPANS, *[side.span() for side in box_of(ranges)])
+    span = span_over(node, ranges)
     if span.sign or not node.variables:
         return span.sign > 0
     parabola = _parabola(node, next(x for x in ranges if x in node.variables))

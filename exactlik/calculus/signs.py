@@ -15,7 +15,7 @@ from ..numbers.arithmetic import whole_number
 from ..numbers.comparison import order_if_known
 from ..numbers.formatting import decimal
 from ..numbers.precision import at_most
-from .algebra import evaluate, fix, independent_parts, is_indicator, linear
+from .algebra import evaluate, fix, independent_parts, linear, split_indicators
 from .boxes import Box, Ranges, box_of, point_between, precision_for, split
 from .kernels import Kernel
 from .lines import line, zeros
@@ -93,9 +93,7 @@ def _one_sign(f: Node, ranges: Ranges) -> int:
     own = {x: piece for x, piece in ranges.items() if x in f.variables}
     if (sign := next((sign for _, sign in _samples(f, own) if sign), None)) is not None:
         return sign
-    size, powers = factors(f)
-    plain = multiply([pair for pair in powers.items() if not is_indicator(pair[0])], size)
-    signs = signs_taken(plain, own)
+    signs = signs_taken(split_indicators(f)[1], own)
     if len(signs) != 1 and len(own) > 1 and (signs or f.has_symbols):
         raise Undecided("the sign of one factor of the function could not be found")
     return -1 if signs == {-1} else 1

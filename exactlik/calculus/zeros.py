@@ -7,7 +7,7 @@ from sympy import Symbol
 from ..numbers import ZERO, Exact, Value, exp, log, sqrt
 from ..numbers.arithmetic import whole_number
 from .algebra import in_powers_of, linear
-from .nodes import Call, Const, Node, Product, Sum, exponent_of, factors, walk
+from .nodes import Call, Const, Node, Product, Sum, exponent_of, factors, is_composite, walk
 from .polynomials import as_ratio, real_roots
 
 _DEGREE_FOR_MANY_TERMS = 80  # past this a search beats exact isolation
@@ -20,9 +20,8 @@ def exact_zeros(node: Node, x: Symbol) -> list[Value] | None:
         return []
     if (line := linear(node, x)) is not None:
         return [-line[0] / line[1]] if line[1].sign() else []
-    powers = factors(node)[1]
-    if powers.keys() != {node}:
-        found = [exact_zeros(base, x) for base, n in powers.items() if n.sign() > 0]
+    if is_composite(node):
+        found = [exact_zeros(base, x) for base, n in factors(node)[1].items() if n.sign() > 0]
         return None if None in found else [zero for zeros in found for zero in zeros or ()]
     quotients = sum(
         type(part) is Product and any(n < 0 for n in part.powers.values() if type(n) is Exact) for part in walk(node)

@@ -44,10 +44,10 @@ class _Balance(Equation):
         return supremum_over(self.space, _positive_part(self.g - Const(m)) * self.upper, EVERYWHERE)
 
     def at(self, m: Value) -> Value:
-        gain = _positive_part(self.g - Const(m))
         balance = self.moment - m * self.whole + self.tau * self.peak(m)
         if self.upper is self.lower:
             return balance
+        gain = _positive_part(self.g - Const(m))
         high, low = (
             integral_over(self.space, gain * f, EVERYWHERE, self.measure.terms) for f in (self.upper, self.lower)
         )

@@ -286,7 +286,8 @@ class Likelihood:
             if of is not None and len(self.parameters) > 1:
                 points = self.mle()
                 if not any(isinstance(value, Region) for point in points for value in point.values()):
-                    values = [evaluate(self.read(of, "of"), point) for point in points]
+                    g = self.read(of, "of")
+                    values = [evaluate(g, point) for point in points]
                     return Region.union(Piece(value, value) for value in values).named(MAXIMISERS, self.sup())
         level = (self._finite_sup("a support set") / factor).named(LEVEL)
         return likelihood_set(self, level, False, of, SUPPORT, level, factor)

@@ -13,7 +13,7 @@ from typing import Any
 import sympy
 from flint import fmpq
 
-from ..calculus.algebra import substitute
+from ..calculus.algebra import is_infinite_constant, substitute
 from ..calculus.nodes import NOUGHT, UNIT, Const, Node, Opaque, branch, lift, product, value_of
 from ..calculus.reading import Reader
 from ..errors import InputError
@@ -210,22 +210,18 @@ def _all_whole(sample: _Data, moved: Sample) -> Node:
     return result
 
 
-def _is_infinite(end: Node) -> bool:
-    return type(end) is Const and end.value.is_infinite()
-
-
 def _support(sample: _Data, family: Family, ends: list[Node], move: Move, mirrored: bool = False) -> Node:
     """The indicator that every observation is in the support. One that never is raises an error."""
     inside = UNIT
     for x, end, side in zip((sample.least, sample.greatest)[:: -1 if mirrored else 1], ends, (1, -1)):
-        if x is not None and not _is_infinite(end):
+        if x is not None and not is_infinite_constant(end):
             gap = side * (move(Const(sample.read(x))) - end)
             holds = branch(gap, NOUGHT, NOUGHT if family.open_ends else UNIT, UNIT)
             if holds == NOUGHT:
                 raise sample.error(x, f"is impossible: {_OUTSIDE}")
             inside *= holds
         if end.variables or move(UNIT).variables:  # a symbolic observation is in a fixed support by assumption
-            observations = () if _is_infinite(end) or sample.decimals else sample.observations
+            observations = () if is_infinite_constant(end) or sample.decimals else sample.observations
             for node in (node for node in observations if node.has_symbols):
                 inside *= branch(side * (move(node) - end), NOUGHT, NOUGHT if family.open_ends else UNIT, UNIT)
     return inside
@@ -238,8 +234,8 @@ def _check_censored(sample: _Data, family: Family, ends: list[Node], move: Move)
 
 def _survival(family: Family, x: Node, ends: list[Node], parameters: list[Node]) -> Node:
     """P(X > x), which is 1 before the support and 0 after it."""
-    before = UNIT if _is_infinite(ends[0]) else x - ends[0] + (1 if family.whole else 0)
-    after = UNIT if _is_infinite(ends[1]) else ends[1] - x
+    before = UNIT if is_infinite_constant(ends[0]) else x - ends[0] + (1 if family.whole else 0)
+    after = UNIT if is_infinite_constant(ends[1]) else ends[1] - x
     if branch(before, NOUGHT, NOUGHT, UNIT) == NOUGHT:
         return UNIT
     if branch(after, NOUGHT, NOUGHT, UNIT) == NOUGHT:
