@@ -133,6 +133,8 @@ def mean_bound(g: FunctionGamble, family: Posteriors, direction: int) -> Value:
             if end.sign() != direction:
                 raise Undecided("g is not monotone and its mean is infinite at an end of the range of priors")
             return end
+    if g.g.has_symbols:
+        raise Undecided("this bound has no formula in symbols; substitute numbers for those in g first")
     return _optimum(g, [family], direction, (UNIT_EDGE,))
 
 

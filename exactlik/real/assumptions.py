@@ -84,6 +84,8 @@ def sign_under(difference: sympy.Expr, assumed: Assumptions) -> int:
         return math.prod(sign_under(factor, assumed) for factor in factored.args)
     if factored.is_Pow and factored.exp.is_Rational:
         return _sign_of_power(sign_under(factored.base, assumed), factored.exp)
+    if factored.is_Pow and sign_under(factored.base, assumed) > 0:
+        return 1
     if isinstance(difference, sympy.log):
         return sign_under(difference.args[0] - 1, assumed)
     if difference.could_extract_minus_sign():

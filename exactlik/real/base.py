@@ -110,12 +110,12 @@ class Real(Caching):
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
-        for value in _from_below(self, lambda part: not part._height):
+        for value in from_below(self, lambda part: not part._height):
             value._height = 1 + max((part._height for part in value.parts), default=0)
         # pickle recurses until it meets an object that it has written, so a deep formula is written from below.
         if not _is_stage(self):
             return state
-        below = _from_below(self, lambda part: part._height >= _STRIDE)[:-1]
+        below = from_below(self, lambda part: part._height >= _STRIDE)[:-1]
         return {"_stages": [*filter(_is_stage, below)], **state}
 
     # `Value` supplies the rest.
@@ -145,7 +145,7 @@ def _is_stage(value: Real) -> bool:
     return any(0 < part._height // _STRIDE < value._height // _STRIDE for part in value.parts)
 
 
-def _from_below(root: Real, wanted: Callable[[Real], bool]) -> list[Real]:
+def from_below(root: Real, wanted: Callable[[Real], bool]) -> list[Real]:
     """`root` and the numbers reached from it through wanted parts, each after its own parts. It does not recurse."""
     found, seen, path = [], set(), [(root, iter(root.parts))]
     while path:

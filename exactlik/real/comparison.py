@@ -51,13 +51,13 @@ def require_between(name: str, value: Value, low: int, high: int | None, closed:
 
     If symbols leave that open, the value that is returned carries the check with it.
     """
-    if _check_range(name, value, low, high, closed, order_if_known):
+    if _check_range(name, low, high, closed, order_if_known, value):
         return value
-    return Checked(value, functools.partial(_check_range, name, value, low, high, closed, compare))
+    return Checked(value, functools.partial(_check_range, name, low, high, closed, compare))
 
 
 def _check_range(
-    name: str, value: Value, low: int, high: int | None, closed: str, order: Callable[[Value, Value], int | None]
+    name: str, low: int, high: int | None, closed: str, order: Callable[[Value, Value], int | None], value: Value
 ) -> bool:
     """Raises if the value is shown to be out of range, and says whether it is shown to be in it."""
     above = order(value, Exact(low))

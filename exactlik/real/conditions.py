@@ -65,18 +65,31 @@ def _relation(left: sympy.Expr, right: sympy.Expr, where: sympy.Set) -> sympy.Ba
 def _agree(general: sympy.Expr, special: sympy.Expr, assumed: Assumptions) -> bool:
     """Whether a neighbour's formula also holds on a boundary, so that the boundary needs no case of its own."""
     forms = sympy.Tuple(general, special)
-    equalities = sympy.Tuple(*[difference for difference, sign in assumed.items() if sign == 0])
+    equalities = [difference for difference, sign in assumed.items() if sign == 0]
     if not equalities or forms.has(oo):
         return False
-    for index in range(len(equalities)):
-        x, at = sympy.solve_linear(equalities[index])
-        only_solution = x.is_Symbol and equalities[index].diff(x).is_zero is False
-        if only_solution and not any(abs(n) > 1000 for n in (forms + (at,)).atoms(sympy.Integer)):
-            try:
-                forms, equalities = forms.xreplace({x: at}), equalities.xreplace({x: at})
-            except (ValueError, TypeError):  # a Max or a comparison has met a value that is undefined there
-                return False
-    return forms[0] == forms[1] or (forms[0].has(sympy.gamma) and sympy.gammasimp(forms[0]) == forms[1])
+    boundary: dict[sympy.Basic, sympy.Expr] = {}
+    try:
+        for equality in equalities:
+            x, at = sympy.solve_linear(left := _at(equality, boundary))
+            only_solution = x.is_Symbol and left.diff(x).is_zero is False
+            if only_solution and not any(abs(n) > 1000 for n in (forms + (at,)).atoms(sympy.Integer)):
+                boundary = {y: _at(known, {x: at}) for y, known in boundary.items()} | {x: at}
+        # All at once: k/n is 1 on n = k, and yet has no value at n = k = 0.
+        general, special = _at(forms, boundary)
+    except (ValueError, TypeError):  # a part is undefined there, or a Max or a comparison has met one that is not real
+        return False
+    return bool(general == special or (general.has(sympy.gamma) and sympy.gammasimp(general) == special))
+
+
+def _at(form: sympy.Basic, point: dict[sympy.Basic, sympy.Expr]) -> sympy.Basic:
+    """Like `xreplace`, but it refuses a pole in any part, which sympy would lose as in 1/gamma(0) = 0."""
+    if form in point or form.free_symbols.isdisjoint(point):
+        return point.get(form, form)
+    found = form.func(*[_at(part, point) for part in form.args])
+    if found is sympy.zoo or found is sympy.nan:
+        raise ValueError("it has no value there")
+    return found
 
 
 def _merged(cases: list[Ranges]) -> list[Ranges]:

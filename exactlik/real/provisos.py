@@ -6,16 +6,17 @@ from collections.abc import Callable, Hashable
 
 import sympy
 
+from .substitution import Substitution
 from .value import Alias, Value
 
 
 class Checked(Alias):
-    """An input whose check depends on its symbols, and so is made in each case of an answer.
+    """An input whose check depends on its symbols, and so is made in each case of an answer, and again by `subs`.
 
-    `check()` raises `InputError` in a case that is to be left out, and must pickle.
+    `check(value)` raises `InputError` for a value that is ruled out, and must pickle.
     """
 
-    def __init__(self, value: Value, check: Callable[[], object]) -> None:
+    def __init__(self, value: Value, check: Callable[[Value], object]) -> None:
         self.parts, self.check = (value,), check
 
     @property
@@ -25,17 +26,16 @@ class Checked(Alias):
     def _find_key(self) -> Hashable:
         return self.target.key
 
+    def _admit(self, substitution: Substitution) -> None:
+        if not (number := self.target._substituted(substitution)).free_symbols:
+            self.check(number)
+
 
 def run_checks(value: Value) -> None:
     """Make the check of each `Checked` input from which the value is built."""
-    waiting, seen = [value], set()
-    while waiting:
-        part = waiting.pop()
+    for part in value._symbolic_parts():
         if isinstance(part, Checked):
-            part.check()
-        if id(part) not in seen and part.free_symbols:
-            seen.add(id(part))
-            waiting += part.parts
+            part.check(part.target)
 
 
 def in_each_branch(formula: sympy.Expr, change: Callable[[sympy.Expr], sympy.Expr]) -> sympy.Expr:

@@ -24,7 +24,7 @@ from ..limits import MAX_EXACT_BITS, MAX_EXACT_TERMS
 from . import formatting, proving, rounding
 from .assumptions import order_in_every_case, order_in_this_case
 from .balls import INFINITE, UNKNOWN, integer_power, is_infinite, magnitude, mpf_bounds
-from .base import Real
+from .base import Real, from_below
 from .embedding import embed, for_sympy
 from .identities import provably_equal
 from .order import order_of_numbers
@@ -122,12 +122,21 @@ class Value(Real):
     def _substituted(self, substitution: Substitution, proviso: sympy.Basic = sympy.true) -> Value:
         if self.free_symbols.isdisjoint(substitution.values):
             return self
+        for part in self._symbolic_parts():
+            part._admit(substitution)
         if self.exact is None:
             raise Undecided("it has no closed form to substitute into; build the likelihood with the numbers")
         form = substitution.into(self.exact)
         if proviso is not sympy.true:
             form = sympy.Piecewise((form, proviso), (sympy.nan, True))
         return cast(Value, substitution.number(form))
+
+    def _symbolic_parts(self) -> list[Value]:
+        """Every Value with free symbols from which this one is built, itself included."""
+        return cast(list[Value], from_below(self, lambda part: bool(part.free_symbols)))
+
+    def _admit(self, substitution: Substitution) -> None:
+        """An input raises here if the substitution takes it out of its range."""
 
     def _latex(self, printer: object) -> str:
         return formatting.typeset(self)

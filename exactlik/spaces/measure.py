@@ -22,7 +22,7 @@ from ..real.arithmetic import as_integer
 from ..real.cases import require_real, value_by_cases
 from ..real.comparison import is_never_negative, order_if_known
 from .integral import integral_over
-from .space import EVERYWHERE, Hypothesis, Space, Subset, check_names
+from .space import EVERYWHERE, Hypothesis, Point, Space, Subset, check_names
 from .terms import Atoms, MeasureTerm
 from .validity import check_on, check_this_case
 
@@ -233,6 +233,8 @@ class Measure:
             point = dict(zip(group, values))
             if all(value.key in keys[x] for x, value in point.items()) or self.space.holds(point):
                 kept.append((values, mass))
+                if any(value.free_symbols for value in values):
+                    self._checks.append(functools.partial(_check_inside, self.space, point, name))
             elif strict and order_if_known(mass, ZERO) != 0:
                 raise InputError(f"{name} puts mass on {', '.join(map(str, values))}, which is outside the space")
         return MeasureTerm(ONE, ONE_NODE, {group: kept}, {})
@@ -384,6 +386,11 @@ def _usable_mass(space: Space, terms: list[MeasureTerm], name: str, must_be_one:
     if must_be_one:
         _check_one(mass, name)
     return mass
+
+
+def _check_inside(space: Space, point: Point, name: str) -> None:
+    if not space.holds_in_this_case(point):
+        raise InputError(f"{name} puts mass on {', '.join(map(str, point.values()))}, which is outside the space")
 
 
 def _check_support(support: Region, x: Symbol, region: Region, name: str) -> None:

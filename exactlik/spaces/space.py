@@ -156,9 +156,12 @@ class Space:
         return {x: as_value(given[x], name) for x in self.regions}
 
     def holds(self, point: Point) -> bool:
-        known = {x: value for x, value in point.items() if not value.free_symbols}
-        sums = (total(point[x] for x in group) for group in self.simplices if known.keys() >= set(group))
-        return all(value in self.regions[x] for x, value in known.items()) and all(s == ONE for s in sums)
+        """A coordinate with free symbols is taken to lie in its range."""
+        return self.holds_in_this_case({x: value for x, value in point.items() if not value.free_symbols})
+
+    def holds_in_this_case(self, point: Point) -> bool:
+        sums = (total(point[x] for x in group) for group in self.simplices if point.keys() >= set(group))
+        return all(value in self.regions[x] for x, value in point.items()) and all(s == ONE for s in sums)
 
     def hypothesis(self, given: HypothesisLike | Hypothesis, constants: frozenset[Symbol] = frozenset()) -> Hypothesis:
         """Check a user's hypothesis. `constants` are the other symbols that it may use."""

@@ -82,7 +82,8 @@ def maximisers(space: Space, f: Node, source: Source = ()) -> list[Place]:
     check_this_case(space, f)
     g, regions, chart = on_boxes(space, f, EVERYWHERE)
     supremum = _maximise(g, regions)
-    if not supremum.value.free_symbols and supremum.value.sign() == 0:
+    # One factor that is zero in this case frees the variables of all the others.
+    if (len(regions) > 1 or not supremum.value.free_symbols) and supremum.value.sign() == 0:
         return _domain_of(space, f)
     found = _places(space, supremum, chart)
     if not f.has_symbols and needs_witness(f, g, regions):

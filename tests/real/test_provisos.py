@@ -40,6 +40,7 @@ ANSWERS = {
     "support": (lambda: likelihood(t).integral(q=stats.Uniform("q", 0, r)), {-1: nan, 2: nan, 1: HALF}),
     "masses": (lambda: likelihood(t + 1).integral(q={0: r, 1: 1 - r}), {-1: nan, 2: nan, 0: 2}),
     "no mass": (lambda: el.Contamination(likelihood(t), {0: r, 1: 1 - r}).upper(t <= HALF), {1: nan, 0: R(5, 14)}),
+    "atom": (lambda: likelihood(t).integral(q={t: {r: HALF, 1: HALF}}), {-1: nan, 2: nan, 0: HALF}),
     "density": (lambda: likelihood(t).integral(q={t: r * t}), {0: nan, 1: nan, 2: R(2, 3)}),
     "flat exponent": (lambda: likelihood(t * exp(-(t ** Abs(r)))).integral(), {0: exp(-1) / 2}),
 }
@@ -56,3 +57,40 @@ def test_the_case_of_a_set_is_a_possible_one(formula):
     found = likelihood(formula).mle()
     assert found.valid_if.subs(r, HALF) == sympy.true
     assert found.low.exact.subs(r, HALF) == HALF
+
+
+def plan(k):
+    return el.Plan(stats.Normal("x", 0, 1), stats.Normal("x", 1, 1), k)
+
+
+@pytest.mark.parametrize(
+    ("answer", "number", "name"),
+    [
+        (lambda: el.Contamination(likelihood(t), epsilon=r).upper(t >= HALF), 2, "epsilon"),
+        (lambda: plan(r).weak(1), HALF, "k"),
+        (lambda: el.binomial_test(3, 3, r, "greater"), 2, "p"),
+        (lambda: el.ImpreciseBeta(0, 2, t).credible_set(r), 1, "alpha"),
+        (lambda: el.ImpreciseDirichlet([0, 1], s=r).predictive(0).upper, -HALF, "s"),
+    ],
+)
+def test_subs_refuses_a_setting_outside_its_range(answer, number, name):
+    with pytest.raises(el.InputError, match=f"{name} must be"):
+        answer().subs(r, number)
+
+
+def test_a_boundary_where_the_general_formula_has_no_value_keeps_its_own():
+    assert el.Likelihood.binomial(x, y, t).sup().subs({x: 0, y: 0}) == 1
+    model = el.ImpreciseBeta(x, y, t)  # with no successes, some posteriors have nearly all their mass near 0
+    assert model.lower(t >= HALF).subs({x: 0, y: 5}) == 0
+    assert model.lower((t >= R(1, 4)) & (t <= R(3, 4))).subs({x: 0, y: 5}) == 0
+
+
+def test_maximisers_are_not_claimed_where_a_factor_vanishes():
+    a = sympy.Symbol("a", nonnegative=True)
+    found = el.Likelihood(a * x * y, {x: (0, 1), y: (0, 1)}).mle(of=x)
+    assert (found.valid_if, found.subs(a, 2).low) == (a > 0, 1)
+
+
+def test_a_search_over_priors_refuses_symbols_at_once():
+    with pytest.raises(el.Undecided, match="no formula in symbols"):
+        el.ImpreciseBeta(0, 0, t, constants=r).upper_expectation((t - r) ** 2)
