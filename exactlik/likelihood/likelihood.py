@@ -321,7 +321,9 @@ class Likelihood(LikelihoodFunction):
         with suppress(Undecided), at_most(3):
             if highest.is_infinite() or (not highest.free_symbols and highest.sign() == 0):
                 cause = f". {separation}" if (separation := self.separation()) else ""
-                raise InputError(f"{purpose} needs a positive, finite supremum of L, but it is {highest}{cause}")
+                raise InputError(
+                    f"{purpose} needs a positive, finite supremum of L, but the supremum is {highest}{cause}"
+                )
         return self._divisor(highest)
 
     @overload

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 import sympy
 
 from ... import display
-from ...errors import InputError, Undecided
+from ...errors import Undecided
 from ...hints import ExpressionLike, NumberLike
 from ...likelihood.likelihood import Likelihood
 from ...likelihood.ratio import FAIRLY_STRONG, STRONG
@@ -31,10 +31,7 @@ _BEST_SECONDS = 2
 
 
 def _scaled(likelihood: Likelihood) -> ScaledLikelihood:
-    heights = ScaledLikelihood(likelihood, supremum := likelihood.sup())
-    if supremum.is_infinite() or supremum.sign() == 0:
-        raise InputError(f"L cannot be scaled to a maximum of 1: its supremum is {supremum}")
-    return heights
+    return ScaledLikelihood(likelihood, likelihood._finite_sup("scaling L to a maximum of 1"))
 
 
 def plot_likelihood(
@@ -54,21 +51,17 @@ def plot_likelihood(
     factors = [as_between(factor, "k", 1) for factor in one_or_many(k)]
     outlines = {f"1/{factor:g} set": float(1 / factor) for factor in factors}
     lowest = 1 / (6 * max([as_value(STRONG), *factors]))
-    if of is None:
-        heights = _scaled(L)
-        if len(heights.axes) == 2:
-            return draw_surface(ax, heights, outlines, (xlim, ylim), "scaled likelihood", style)
-        (x,) = heights.axes
-        shown = x if len(L.parameters) > 1 else None
-        sets = [cast(Region, L.support_set(factor, of=shown)) for factor in factors]
-        best = _best(L, x)
+    heights = _scaled(L) if of is None else None
+    if heights and len(heights.axes) == 2:
+        return draw_surface(ax, heights, outlines, (xlim, ylim), "scaled likelihood", style)
+    x = heights.axes[0] if heights else sympy.sympify(L.quantity(of), strict=True)
+    shown = None if heights and len(L.parameters) == 1 else x
+    sets, best = [cast(Region, L.support_set(factor, of=shown)) for factor in factors], _best(L, x)
+    if heights:
         limits = heights.window(x, [lowest, "1/8", "1/2", "9/10"], xlim, "xlim")
         runs = traced(grid(L.space.regions[x], limits, CURVE_POINTS, sets), lambda run: heights.at(zip(run)))
     else:
-        x = sympy.sympify(L.quantity(of), strict=True)
-        sets = [cast(Region, L.support_set(factor, of=x)) for factor in factors]
-        best = _best(L, x)
-        limits, runs = profile(L, x, best, lowest, xlim)
+        limits, runs = profile(L, x, sets, best, lowest, xlim)
     curve = Curve(ax, runs, limits, style)
     if best.is_point and best & in_view(limits):
         curve.mark(float(best), 1, f"best supported: {best:.{digits_for(limits)}g}")
