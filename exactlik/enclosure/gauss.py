@@ -27,7 +27,7 @@ from ..real import ONE, Piece, Value, spend, working
 from ..real.balls import INFINITE, UNKNOWN, magnitude
 from ..real.box import Box, Edge, Ranges, precision_for, split
 from ..real.interval import EVERYTHING, Interval
-from ..real.precision import at_most, bits
+from ..real.precision import TimeUp, at_most, bits
 from .asymptotic_scale import AsymptoticScale
 from .branch_bound import BranchAndBound
 from .estimate import estimate_integral
@@ -37,6 +37,7 @@ _ELLIPSES = (2.0, 4.0, 12.0, 60.0)
 _LEAP = 6  # a neighbourhood of a singular or infinite end shrinks by 2**_LEAP at a time
 _DEEPEST = 20_000
 _MANY_FACTORS, _AMPLE_BITS = 50, 150
+FIRST_BITS_IN_A_PLANE = 40  # enough for six digits of what is built on it
 _PROOF_SECONDS = 2  # that an estimate waits for the proved value
 
 
@@ -55,6 +56,7 @@ class Quadrature(Value):
     """
 
     method = "an integral, enclosed by Gauss-Legendre quadrature with a proved error bound"
+    _paused: Integration | None = None  # a run that a short try left unfinished
 
     def __init__(
         self,
@@ -74,20 +76,27 @@ class Quadrature(Value):
         return frozenset().union(*[value.free_symbols for value in values])
 
     def ball(self) -> arb:
-        if bits() < _AMPLE_BITS and len(self.box) == 1 and len(factors(self.f)[1]) > _MANY_FACTORS:
-            with working(_AMPLE_BITS):  # planning then outweighs the digits, so do it once
-                return super().ball()
-        return super().ball()
+        with working(max(bits(), self._first_bits)):
+            return super().ball()
+
+    @property
+    def _first_bits(self) -> int:
+        """Up to this precision, planning outweighs the digits, so it is done once."""
+        if len(self.box) == 1:
+            return _AMPLE_BITS if len(factors(self.f)[1]) > _MANY_FACTORS else 0
+        return FIRST_BITS_IN_A_PLANE if len(self.box) == 2 else 0
 
     def integration(self) -> Integration:
         return Integration(self, bits())
 
     def _enclose(self) -> arb:
-        run = self.integration()
+        paused, self._paused = self._paused, None
+        run = paused if paused is not None and paused.asked == bits() else self.integration()
         try:
             return run.total()
-        except BaseException:  # a time-out too
+        except BaseException as stop:  # a time-out too
             self._ball = self._ball if self._bits else run.so_far()
+            self._paused = run if isinstance(stop, TimeUp) else None
             raise
 
     def _find_closed_form(self) -> sympy.Expr | None:
@@ -124,7 +133,7 @@ class Integration:
     """Cells wait in order of their possible mass, so the bulk is found first and sets the tolerance."""
 
     def __init__(self, problem: Quadrature, goal: int) -> None:
-        self.problem, self.goal = problem, goal + 6
+        self.problem, self.asked, self.goal = problem, goal, goal + 6
         self.f = range_enclosure(problem.f, problem.variables)
         self.loss = self.f.values.lost_bits
         self.most_nodes = self.goal // 2 + 16 if len(problem.box) == 1 else self.goal // 3 + 8
@@ -156,7 +165,12 @@ class Integration:
     def total(self) -> arb:
         """Each cell adds an enclosure of its own integral: its mass if that is narrow enough, or a Gauss rule."""
         with working(self.goal + 20):
-            self.add([self.problem.box])
+            if waiting := self.search.unsettled():
+                self.search = BranchAndBound()
+                for box, mass in waiting:
+                    self.search.add((box, mass), mass.high)
+            else:
+                self.add([self.problem.box])
             for cell in self.search:
                 box, mass = cell.box
                 if mass.low == INFINITE:
@@ -190,8 +204,10 @@ class Integration:
         if len(box) == 1:
             return _edge_mass(self.f, box[0])
         intervals = [edge.interval() for edge in box]
-        mass = abs(self.f.bounds(box)) * functools.reduce(operator.mul, [Interval(each.width) for each in intervals])
-        mass = Interval(-mass.high, mass.high)
+        mass = EVERYTHING
+        if all(each.is_bounded for each in intervals):
+            high = (abs(self.f.bounds(box)) * Interval(math.prod(each.width for each in intervals))).high
+            mass = Interval(-high, high)
         if not mass.is_bounded:
             for rest, weights in self.splittings:
                 areas = [_edge_mass(weight, edge).high for weight, edge in zip(weights, box)]

@@ -12,6 +12,7 @@ from ..solve.univariate.piecewise import as_piecewise
 from . import witness
 from .boxes import boxes, on_boxes
 from .concave import concave_profile_set
+from .costly_levels import for_search
 from .probing import needs_witness, probes_in
 from .space import EVERYWHERE, Space
 from .witness import CheckedProblem, Source
@@ -42,7 +43,7 @@ def image_region(space: Space, f: Node, level: Value, strict: bool, of: Node, so
     if len(space.regions) == 1 and type(of) is Var:
         return level_region(space, f, level, strict, sources[0])
     g, regions, chart = on_boxes(space, f, EVERYWHERE, of)
-    h = of if chart is None else chart.pull(of)
+    h, level = of if chart is None else chart.pull(of), for_search(level)
     found = Region.union(piece for box in boxes(regions) for piece in _image_of_box(g, box, level, strict, h).pieces)
     if not (f.has_symbols or of.has_symbols or level.free_symbols or space.is_symbolic):
         problem = CheckedProblem(space, sources[0], EVERYWHERE)

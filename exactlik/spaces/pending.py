@@ -21,17 +21,17 @@ class Pending(Alias):
     """A Value whose very formula takes a search to find, so the search waits until it is needed."""
 
     _symbols = frozenset()
-    _found: Value | None = None
+    found: Value | None = None
 
     def __init__(self, find: Callable[..., Value], estimate: Callable[..., arb], *arguments: object) -> None:
         self.find, self.estimator, self.arguments = find, estimate, arguments
 
     @property
     def target(self) -> Value:
-        if self._found is None:
+        if self.found is None:
             with working():
-                self._found = self.find(*self.arguments)
-        return self._found
+                self.found = self.find(*self.arguments)
+        return self.found
 
     def _find_rational(self) -> fmpq | None:
         with suppress(Undecided):
@@ -44,7 +44,7 @@ class Pending(Alias):
     def _combine(self, number_of: Callable[[Value], arb]) -> arb | None:
         with suppress(Undecided), at_most(2):
             self.target  # noqa: B018 (resolves it)
-        return None if self._found is None else number_of(self._found)
+        return None if self.found is None else number_of(self.found)
 
     def _guess(self) -> arb:
         return self.estimator(*self.arguments)

@@ -1,5 +1,8 @@
 """Profile sets across kinks, and of polynomials that are linear in neither parameter."""
 
+from contextlib import suppress
+
+import mpmath
 import sympy
 from sympy import Abs, Max, Piecewise, exp, log, sqrt
 from sympy import Rational as R
@@ -42,3 +45,35 @@ def test_a_product_of_cells_of_a_simplex():
     w = sympy.Symbol("w")
     region = el.Likelihood(t * u * w, {(t, u, w): "simplex"}).support_set(R(32, 27), of=t * u)
     assert_ends(region, [(R(1, 16), ((1 + sqrt(5)) / 8) ** 2)], 12)
+
+
+def test_a_level_from_an_integral_in_the_plane_gives_any_number_of_digits():
+    """The integral is 3 log 3 - 4 log 2, and the profile of t is 1 / (1 + t)."""
+    found = el.Contamination(el.Likelihood(1 / (1 + t + u), SQUARE)).confidence_set(0.99, of=t)
+    for digits in (6, 25):
+        assert_ends(found, [(0, 1 / (R(99, 100) * (3 * log(3) - 4 * log(2))) - 1)], digits)
+
+
+def test_an_integral_that_keeps_running_out_of_time_goes_on_where_it_stopped():
+    integral = el.Likelihood(1 / (R(1, 100) + t + u), SQUARE).integral()
+    for attempt in range(1, 1000):
+        with suppress(el.Undecided), el.budget(seconds=0.004 * attempt):
+            shown = f"{integral:.11e}"
+            break
+    a = R(1, 100)
+    assert shown == f"{float((2 + a) * log(2 + a) - 2 * (1 + a) * log(1 + a) + a * log(a)):.11e}"
+
+
+def test_a_ridge_and_the_sectors_beside_it_give_the_same_ends():
+    """A dose-response curve t x / (u + x) is linear in t, so least squares gives the profile of u."""
+    data = [(HALF, 2), (1, 4), (2, 5), (4, 7), (16, 9), (64, 10)]
+    L = el.Likelihood(exp(-sum((y - t * x / (u + x)) ** 2 for x, y in data)), {t: (0, 30), u: (HALF, 30)})
+    low, high = el.Contamination(L).confidence_set(0.05, of=u)
+
+    def profile(at):
+        shape = [(float(x) / (at + float(x)), y) for x, y in data]
+        fitted = sum(s * y for s, y in shape) ** 2 / sum(s * s for s, _ in shape)
+        return mpmath.exp(fitted - sum(y * y for _, y in data))
+
+    for end in (low, high):
+        assert mpmath.almosteq(profile(float(f"{end:.9g}")), float(f"{L.integral() / 20:.9g}"), 1e-6, 0)

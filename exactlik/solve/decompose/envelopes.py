@@ -58,7 +58,8 @@ def envelopes(
     formulas = {cell.f: None for cell in plane.cells if not cell.is_section and cell.f.variables}
     if any(map(_is_long, formulas)):
         raise Undecided("the formula is too long to maximise by algebra")
-    reduced = {formula: cancelled(formula) for formula in formulas}
+    # With no hole a formula keeps its form, so that a section and the sectors beside it get one envelope.
+    reduced = {formula: cancelled(formula) if holes_in(formula, ranges) else formula for formula in formulas}
     holes = [part for formula in formulas for part in singular_parts(formula)]  # even those that cancel
     cuts = {v: [*holes, *[cut for g in reduced.values() for cut in _cuts(g, v)]] for v in ranges if y in (None, v)}
     refined = decompose(f, ranges, _pruned(cuts, ranges) if prune else cuts)
