@@ -84,12 +84,12 @@ class BoundedDerivative(Caching):
         if self._is_usual_psi():
             return 1
         try:
-            moves, jumps = course_of(self.psi, self.theta, self.domain.low, self.domain.high)
+            course = course_of(self.psi, self.theta, self.domain.low, self.domain.high)
         except InputError as error:
             raise InputError(f"psi = {self.psi} is not defined for all {self.likelihood.space}: {error}") from None
-        if jumps or moves not in ({1}, {-1}):
+        if course.has_jumps or len(course.trends) != 1:
             raise InputError(f"psi = {self.psi} is not continuous and strictly monotone for {self.likelihood.space}")
-        return moves.pop()
+        return course.trends[0]
 
     def _is_usual_psi(self) -> bool:
         """The three transformations of section 7 rise wherever they are defined."""

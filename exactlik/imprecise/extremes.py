@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from flint import arb, fmpq, fmpq_mat, fmpq_poly
+from flint import fmpq, fmpq_mat, fmpq_poly
 
 from ..errors import Undecided
 from ..expr.polynomial import polynomial_at, real_roots, strictly_between
-from ..real import HALF, ONE, ZERO, Label, Value, maximum, minimum, spend, working
-from ..real.box import UNIT_EDGE, RationalBox, RationalEdge
+from ..real import HALF, ONE, ZERO, Label, Value, maximum, minimum, working
+from ..real.box import UNIT_EDGE, RationalEdge
 from ..real.precision import at_most
 from .corners import bound_at_corner
 from .gambles import Event, FunctionGamble, Gamble, Posteriors
 from .joint import JointEvent
+from .one_peak import OnePeak
 from .optimum import Optimum
 from .reading import course_of
 
@@ -25,6 +25,10 @@ MONOTONE = Label.candidate(
 )
 ONE_PEAK = Label.candidate(
     "the chance of an interval has one peak in the prior mean t, so it is least at t = 0 or t = 1", is_clause=True
+)
+ONE_TURN = Label.candidate(
+    "g turns once, so its mean turns at most once in the prior mean t, and the bound is at t = 0 or t = 1",
+    is_clause=True,
 )
 BALANCED = Label.candidate(
     "the chance of a central interval peaks where the posterior is most symmetric, at t = {0}", is_clause=True
@@ -67,75 +71,60 @@ def event_bound(event: Event, family: Posteriors, direction: int) -> Value:
         t = ZERO if t <= 0 else ONE if t >= 1 else t
         return event.mean([family.at(t)]).named(BALANCED, t)
     _require_numbers(family)
-    return searched_bound(event, [family], direction, [None], one_peak=changes == 2)
+    if changes > 2:
+        return searched_bound(event, [family], direction, [None])
+    if (found := bound_at_corner(event, [family], direction, [None])) is not None:
+        return found
+    bottom, top = (ZERO, ONE) if direction > 0 else (-ONE, ZERO)
+    return _optimum(OnePeak(event, family, direction, bottom, top))
 
 
 def searched_bound(
-    event: Event | JointEvent,
-    families: Sequence[Posteriors],
-    direction: int,
-    held: Sequence[int | None],
-    one_peak: bool = False,
+    event: Event | JointEvent, families: Sequence[Posteriors], direction: int, held: Sequence[int | None]
 ) -> Value:
     """The upper or lower probability where no theorem names the prior. `held` fixes t on an axis."""
     if (found := bound_at_corner(event, families, direction, held)) is not None:
         return found
     box = tuple(UNIT_EDGE if t is None else RationalEdge(fmpq(t), fmpq(0)) for t in held)
-    if one_peak:
-        box = (_around_the_peak(event, families[0], direction),)
     middle = [family.at(t) for family, (t, _) in zip(families, box)]
     with working(16):  # a chance near 1 hides how it varies, while its complement shows it
         likely = event.mean(middle).ball() > 0.75
     if likely:
-        return 1 - _optimum(event.complement(), families, -direction, box)
-    return _optimum(event, families, direction, box)
-
-
-def _around_the_peak(event: Event | JointEvent, family: Posteriors, direction: int) -> RationalEdge:
-    """The centre and half-width of a range of t that holds the only peak. A large s makes that peak sharp.
-
-    With one peak, it lies on the side of any point that is proved higher than the centre, and between any two
-    that are proved lower. Either way the range halves; where the balls prove neither, it stays.
-    """
-
-    @functools.cache
-    def odds(t: fmpq) -> arb:
-        """The odds, which keep their relative accuracy where the chance is near 0 or 1."""
-        return direction * (event.mean([family.at(t)]) / event.complement().mean([family.at(t)])).ball()
-
-    t, half = UNIT_EDGE
-    with working(48):
-        while family.s.ball() * half > 2:
-            spend()
-            higher = [u for u in (t - half / 2, t + half / 2) if not odds(u) < odds(t)]
-            if higher and not odds(higher[0]) > odds(t):
-                break
-            t, half = higher[0] if higher else t, half / 2
-    return RationalEdge(t, half)
+        return 1 - _optimum(Optimum(event.complement(), families, -direction, box))
+    return _optimum(Optimum(event, families, direction, box))
 
 
 def mean_bound(g: FunctionGamble, family: Posteriors, direction: int) -> Value:
     """The upper or lower expectation of a function.
 
-    The posteriors have a monotone likelihood ratio in t, so the mean of a monotone g is monotone in t.
+    By the argument for events, the mean of a monotone g is monotone in t, and that of a g with one peak has one peak.
     """
-    trends = {-1, 1}
+    course = None
     with suppress(Undecided), at_most(5):
-        trends = set.union(*course_of(g.g, g.variables[0], ZERO, ONE)) - {0}
-    if len(trends) < 2:
-        found = _at_end(g, family, rising := direction * sum(trends))
+        course = course_of(g.g, g.variables[0], ZERO, ONE)
+    if course is not None and len(course.trends) < 2:
+        found = _at_end(g, family, rising := direction * sum(course.trends))
         if g.may_barely_converge and not found.is_infinite():
             _require_finite_nearby(g, family, rising)
         return found
     _require_numbers(family)
-    for end in (g.mean([family.at(t)]) for t in (ZERO, ONE)):
+    ends = [g.mean([family.at(t)]) for t in (ZERO, ONE)]
+    is_bounded = course is not None and not any(value.is_infinite() for value in course.values)
+    for end in () if is_bounded else ends:
         if end.is_infinite():
             if end.sign() != direction:
                 raise Undecided("g is not monotone and its mean is infinite at an end of the range of priors")
             return end
     if g.g.has_symbols:
         raise Undecided("this bound has no formula in symbols; substitute numbers for those in g first")
-    return _optimum(g, [family], direction, (UNIT_EDGE,))
+    if course is not None and course.trends == [-direction, direction]:
+        return best(direction, ends).named(ONE_TURN)
+    if course is not None and course.trends == [direction, -direction]:
+        heights = [direction * value for value in course.values]
+        bottom, top = minimum([heights[0], heights[-1]]), maximum(heights)
+        if not (bottom.is_infinite() and top.is_infinite()):
+            return _optimum(OnePeak(g, family, direction, bottom, top))
+    return _optimum(Optimum(g, [family], direction, (UNIT_EDGE,)))
 
 
 def _require_finite_nearby(g: FunctionGamble, family: Posteriors, rising: int) -> None:
@@ -150,14 +139,16 @@ def _require_numbers(family: Posteriors) -> None:
         raise Undecided("this bound has no formula in symbols; substitute numbers for the counts and s first")
 
 
-def _optimum(gamble: Gamble, families: Sequence[Posteriors], direction: int, box: RationalBox) -> Value:
-    if len(families) > 1:
-        return Optimum(gamble, families, direction, box)
-    mean = _mean_as_polynomial(gamble, family := families[0])
-    if mean is None:
-        return Optimum(gamble, families, direction, box).named(SEARCHED, *family)
+def _optimum(search: Optimum) -> Value:
+    """The search, unless the mean is a polynomial in t, whose optimum has a closed form."""
+    family, *others = search.families
+    if others:
+        return search
+    if (mean := _mean_as_polynomial(search.gamble, family)) is None:
+        return search.named(SEARCHED, *family)
     places = [ZERO, *strictly_between(real_roots(mean.derivative()), ZERO, ONE), ONE]
-    return best(direction, [polynomial_at(mean, t).named(AT_PRIOR, t) for t in places]).named(SEARCHED, *family)
+    values = [polynomial_at(mean, t).named(AT_PRIOR, t) for t in places]
+    return best(search.direction, values).named(SEARCHED, *family)
 
 
 def _mean_as_polynomial(gamble: Gamble, family: Posteriors) -> fmpq_poly | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -241,6 +242,13 @@ class FunctionGamble(Integrand):
         nearby = Shape(ONE, shape.b) if end is ZERO else Shape(shape.a, ONE)
         far = self._integral(branch(beyond, ZERO_NODE, ZERO_NODE, ONE_NODE) * self.g, nearby)
         return self.at_end(0, end).value + (far if far.is_infinite() else ZERO)
+
+    def gain_over_end(self, limit: Shape) -> Value:
+        """The integral of g, less its limit at the end where a shape is zero, against that improper kernel."""
+        assert limit.end is not None
+        change, kernel = self.g - self.at_end(0, limit.end), self.kernel([limit])
+        gain, loss = (branch(part, ZERO_NODE, ZERO_NODE, part) * kernel for part in (change, -change))
+        return operator.sub(*[integral_over(self.space, f, EVERYWHERE, self.uniform.terms) for f in (gain, loss)])
 
     def _integral(self, g: Node, shape: Shape) -> Value:
         return signed_integral(self.space, g, self.kernel([shape]), self.uniform)

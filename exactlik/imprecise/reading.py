@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sympy import S, Symbol
 
@@ -51,25 +51,33 @@ def side_of(region: Region, domain: Piece) -> int | None:
     return 1 if to_high else None
 
 
-def course_of(f: Node, x: Symbol, low: Value, high: Value) -> tuple[set[int], set[int]]:
-    """The signs of f's changes between its critical points, and the signs of its jumps.
+class Course(NamedTuple):
+    """How a function runs from left to right."""
 
-    A smooth function is monotone between consecutive critical points, so two values there give its direction.
-    """
-    moves: set[int] = set()
-    jumps: set[int] = set()
-    last = None
+    values: list[Value]  # at the ends of its monotone stretches; or at two inner points, if it is one such stretch
+    moves: list[int]  # the sign of each change between them, jumps included
+    has_jumps: bool
+
+    @property
+    def trends(self) -> list[int]:
+        """The directions that it takes in turn: [1, -1] for one peak, and none for a constant."""
+        return [sign for sign, _ in itertools.groupby(filter(None, self.moves))]
+
+
+def course_of(f: Node, x: Symbol, low: Value, high: Value) -> Course:
+    """A smooth function is monotone between consecutive critical points, so two values there give its direction."""
+    values: list[Value] = []
+    cuts = []
     pieces = list(as_piecewise(f, x, low, high).pieces_in(low, high))
     for start, end, smooth in pieces:
         critical = [*map(smooth.inside, smooth.critical_points(start, end, MINUS_INFINITY))]
         if critical or len(pieces) > 1:
-            values = [smooth.limit(start, end), *critical, smooth.limit(end, start)]
+            values += [smooth.limit(start, end), *critical, smooth.limit(end, start)]
         else:  # any two points show the direction, and limits can be hard to find
-            values = [smooth.inside(middle := point_between(start, end)), smooth.inside(point_between(middle, end))]
-        moves |= {compare(after, before) for before, after in itertools.pairwise(values)}
-        jumps |= set() if last is None else {compare(values[0], last)}
-        last = values[-1]
-    return moves, jumps - {0}
+            values += [smooth.inside(middle := point_between(start, end)), smooth.inside(point_between(middle, end))]
+        cuts.append(len(values) - 1)
+    moves = [compare(after, before) for before, after in itertools.pairwise(values)]
+    return Course(values, moves, any(moves[cut] for cut in cuts[:-1]))
 
 
 def solved(compute: Callable[[], Value], symbolic: bool) -> Value:
