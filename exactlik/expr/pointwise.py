@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+import operator
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from flint import arb
 from sympy import Symbol
 
 from ..caching import remembered
-from ..real import Region, Value, working
+from ..real import ONE, Region, Value, spend, total, working
 from ..real.arithmetic import as_integer
 from ..real.balls import UNKNOWN
 from ..real.functions import entry_of
@@ -20,6 +21,7 @@ from .nodes import Branch, Call, Const, Node, Nowhere, Opaque, OpaqueFunction, P
 
 MANY_POINTS = 24  # with fewer, exact formulas are quick enough, and read better in a derivation
 _TABLE_BITS = 192
+_key_of = operator.attrgetter("key")
 OnBalls = Callable[..., arb]
 
 
@@ -80,25 +82,27 @@ class Table:
     def __reduce__(self) -> tuple[object, ...]:
         return Table, (self.f, self.variables)
 
-    def ball(self, point: Sequence[Value]) -> arb:
+    def balls(self, points: Iterable[Sequence[Value]]) -> list[arb]:
         """Call it inside `working`."""
         if self._bits < bits():
             self._bits, self._balls = max(bits() + 64, _TABLE_BITS), {}
             with working(self._bits):
                 self._function = on_balls(self.f, self.variables)
-        key = tuple([value.key for value in point])
-        if (found := self._balls.get(key)) is None:
-            with working(self._bits):
-                found = self._balls[key] = self._function([value.ball() for value in point])
+        found, known = [], self._balls
+        with working(self._bits):
+            for point in points:
+                if (ball := known.get(key := tuple(map(_key_of, point)))) is None:
+                    spend()
+                    ball = known[key] = self._function([value.ball() for value in point])
+                found.append(ball)
         return found
 
-    def value(self, point: Sequence[Value]) -> Value | None:
-        """f at the point, if the table shows it to be positive there."""
-        return Entry(self, point) if self.ball(point) > 0 else None
+    def ball(self, point: Sequence[Value]) -> arb:
+        return self.balls([point])[0]
 
 
 class Entry(Alias):
-    """One value from a table. Its exact formula is built only when needed."""
+    """One positive value from a table. Its exact formula is built only when needed."""
 
     _symbols = frozenset()
     _formula: Value | None = None
@@ -118,6 +122,31 @@ class Entry(Alias):
 
     def _find_key(self) -> Hashable:
         return self.table.f, self.table.variables, *[value.key for value in self.point]
+
+
+class TableSum(Alias):
+    """The sum of mass * f over points at which the table is positive. Its terms are built only when needed."""
+
+    _symbols = frozenset()
+    _formula: Value | None = None
+
+    def __init__(self, table: Table, points: Sequence[Sequence[Value]], masses: Sequence[Value]) -> None:
+        self.table, self.points, self.masses = table, points, masses
+
+    @property
+    def target(self) -> Value:
+        if self._formula is None:
+            self._formula = total(mass * Entry(self.table, point) for point, mass in zip(self.points, self.masses))
+        return self._formula
+
+    def _enclose(self) -> arb:
+        if bits() > _TABLE_BITS:
+            return self.target.ball()
+        balls = self.table.balls(self.points)
+        return sum([ball if mass is ONE else ball * mass.ball() for ball, mass in zip(balls, self.masses)], arb(0))
+
+    def _find_key(self) -> Hashable:
+        return self.target.key
 
 
 _kept_table = remembered(Table)

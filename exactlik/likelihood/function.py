@@ -206,7 +206,7 @@ class LikelihoodFunction:
     def enclosures_at(self, points: Sequence[Point]) -> list[arb] | None:
         """Quick balls around L at many points, or None if there is no quick way. Call it inside `working`."""
         table = table_of(self.node, self.parameters, len(points))
-        return [table.ball([point[x] for x in self.parameters]) for point in points] if table else None
+        return table.balls([point[x] for x in self.parameters] for point in points) if table else None
 
     def mass(self, over: Subset | Hypothesis, measure: Measure) -> Value:
         """The integral of L over a subset."""

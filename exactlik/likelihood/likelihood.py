@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import cast, overload
@@ -68,6 +69,8 @@ from .samples import joint_density
 from .sets import JointSet, likelihood_set
 from .standard_errors import NormalApproximation, normal_approximation
 from .wilks import degrees_of_freedom, ratio_test, wilks_level
+
+_GLANCE = 3  # seconds that a lazy answer spends on checking its divisor
 
 
 class _Normaliser(Named):
@@ -298,7 +301,7 @@ class Likelihood(LikelihoodFunction):
         """The integral over the whole space, refused if it is zero or infinite."""
         integral = _Normaliser(self._divisor(self.mass(WHOLE_SPACE, measure)), WHOLE, (self._in_derivations, measure))
         if not integral.free_symbols:
-            with suppress(Undecided), at_most(3, bits=30 if len(self.space.regions) == 1 else 12):
+            with suppress(Undecided), at_most(_GLANCE, bits=30 if len(self.space.regions) == 1 else 12):
                 integral.ball()
         return integral
 
@@ -314,11 +317,17 @@ class Likelihood(LikelihoodFunction):
         label = HIGHEST if over is WHOLE_SPACE else HIGHEST_IN
         if outside:
             over, label = ~over, HIGHEST_OUTSIDE
-        return self.supremum(over).named(label, self._in_derivations, over.written)
+        is_kept = over is WHOLE_SPACE and not self.is_symbolic  # with symbols it depends on the case in hand
+        return (self._highest if is_kept else self.supremum(over)).named(label, self._in_derivations, over.written)
 
-    def _finite_sup(self, purpose: str) -> Value:
+    @functools.cached_property
+    def _highest(self) -> Value:
+        return self.supremum(WHOLE_SPACE)
+
+    def _finite_sup(self, purpose: str, seconds: float = _GLANCE) -> Value:
+        """The supremum, refused if `seconds` are enough to show that it is zero or infinite."""
         highest = self.sup()
-        with suppress(Undecided), at_most(3):
+        with suppress(Undecided), at_most(seconds):
             if highest.is_infinite() or (not highest.free_symbols and highest.sign() == 0):
                 cause = f". {separation}" if (separation := self.separation()) else ""
                 raise InputError(
@@ -382,10 +391,10 @@ class Likelihood(LikelihoodFunction):
     def profile_interval(self, alpha: NumberLike = 0.05, of: ExpressionLike | None = None) -> Region:
         """The support set at Wilks's level. Its digits are proved; its coverage of 1 - alpha is asymptotic."""
         size, g = as_probability(alpha, "alpha"), self.quantity(of)
-        level = wilks_level(self._finite_sup("a profile interval"), size)
-        return cast(
-            Region, likelihood_set(self, level, False, None if of is None else g, PROFILE_INTERVAL, level, size)
-        )
+        with working():
+            level = wilks_level(self._finite_sup("a profile interval", math.inf), size)
+            found = likelihood_set(self, level, False, None if of is None else g, PROFILE_INTERVAL, level, size)
+        return cast(Region, found)
 
     def likelihood_ratio_test(self, A: HypothesisLike) -> Value:
         """The chi-square p-value of linear equations in the parameters. Like `profile_interval`, it is asymptotic."""
@@ -425,10 +434,12 @@ class Likelihood(LikelihoodFunction):
         It is a `Region`, unless there are several parameters and no `of`.
         """
         factor = as_between(k, "k", 1, closed="[")
-        if order_if_known(factor, ONE) == 0 and (of is not None or len(self.parameters) == 1):
+        is_joint = of is None and len(self.parameters) > 1
+        if order_if_known(factor, ONE) == 0 and not is_joint:
             return cast(Region, self.mle(of))  # no enclosure could tell this level from the supremum
-        level = (self._finite_sup("a support set") / factor).named(LEVEL)
-        return likelihood_set(self, level, False, of, SUPPORT, level, factor)
+        with working():
+            level = (self._finite_sup("a support set", _GLANCE if is_joint else math.inf) / factor).named(LEVEL)
+            return likelihood_set(self, level, False, of, SUPPORT, level, factor)
 
     def highest_density_set(self, alpha: NumberLike = 0.05, q: MeasureLike = None) -> Region:
         """The Bayesian set of highest posterior density with probability 1 - alpha. Q may be improper."""

@@ -21,6 +21,8 @@ from .inputs import as_value
 from .substitution import Replaced, Replacement, Substitution
 from .value import Exact, Infinity, Label, Operand, Value, compare, operand, read_foreign
 
+_FEW_PIECES = 8
+
 
 class Piece(NamedTuple):
     """One interval; a single point has low = high and both ends closed."""
@@ -268,8 +270,20 @@ class Region:
     def __and__(self, other: Region) -> Region:
         if not isinstance(other, Region):
             return NotImplemented
-        shared = [both for mine in self.pieces for theirs in other.pieces if (both := mine.meet(theirs))]
+        shared = [both for window in other.pieces for both in self._within(window)]
         return Region(shared).provided(self.valid_if, other.valid_if)
+
+    def _within(self, window: Piece) -> list[Piece]:
+        """The parts in one interval. Of many pieces, only those next to its ends need cutting."""
+
+        def cut(pieces: Iterable[Piece]) -> list[Piece]:
+            return [both for each in pieces if (both := each.meet(window))]
+
+        if len(self.pieces) <= _FEW_PIECES:
+            return cut(self.pieces)
+        first = bisect.bisect_left(self.pieces, window.low, key=operator.attrgetter("high"))
+        near = self.pieces[first : bisect.bisect_right(self.pieces, window.high, key=operator.attrgetter("low"))]
+        return cut(near) if len(near) < 4 else [*cut(near[:2]), *near[2:-2], *cut(near[-2:])]
 
     def __invert__(self) -> Region:
         starts = [(Infinity(-1), True), *[(each.high, not each.high_open) for each in self.pieces]]

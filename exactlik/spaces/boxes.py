@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from sympy import Symbol
 
@@ -13,12 +14,14 @@ from ..errors import InputError, Undecided
 from ..expr.algebra import independent_parts
 from ..expr.nodes import Node, multiply
 from ..expr.nodes import product as node_product
-from ..real import ONE, spend
+from ..real import ONE, Value, spend
 from ..real.box import Ranges
 from ..solve.sign.nonnegative import check_not_negative
 from .holes import without_holes
 from .simplex import Chart, tests_in
 from .space import Regions, Space, Subset, check_count
+
+Item = TypeVar("Item")
 
 
 def narrowed(regions: Regions, *limits: Regions) -> Regions:
@@ -28,11 +31,21 @@ def narrowed(regions: Regions, *limits: Regions) -> Regions:
     return regions
 
 
-def boxes(regions: Regions) -> Iterator[Ranges]:
-    check_count(math.prod([len(region.pieces) for region in regions.values()]))
-    for pieces in itertools.product(*[region.pieces for region in regions.values()]):
+def boxes(regions: Regions, wanted: Iterable[bool] = itertools.repeat(True)) -> Iterator[Ranges]:
+    """Each product of pieces, or those that `wanted` picks out."""
+    for pieces in itertools.compress(_combinations([region.pieces for region in regions.values()]), wanted):
         spend()
         yield dict(zip(regions, pieces))
+
+
+def points_of(regions: Regions) -> Iterator[tuple[Value, ...]]:
+    """The points of a product of finite sets, in the order of its `boxes`."""
+    return _combinations([[piece.low for piece in region.pieces] for region in regions.values()])
+
+
+def _combinations(axes: Sequence[Sequence[Item]]) -> Iterator[tuple[Item, ...]]:
+    check_count(math.prod(map(len, axes)))
+    return itertools.product(*axes)
 
 
 def independent_blocks(f: Node, groups: Sequence[Sequence[Symbol]], regions: Regions) -> list[tuple[Node, set[Symbol]]]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import operator
 from collections.abc import Callable, Iterator
 
 from flint import arb
@@ -13,7 +15,7 @@ from ..errors import InputError
 from ..expr.algebra import fix, independent_parts, is_defined, times
 from ..expr.domain import hull, requirements
 from ..expr.nodes import ONE_NODE, Node, Undefined, is_zero, value_of
-from ..expr.pointwise import table_of
+from ..expr.pointwise import TableSum, table_of
 from ..real import ONE, ZERO, Value, product, spend, total
 from ..real.arithmetic import is_exactly
 from ..real.box import Ranges
@@ -61,11 +63,16 @@ def _at_atoms(f: Node, atoms: AtomsByGroup, supports: Regions, rest: Space, rout
     held, smooth = tuple(x for group in atoms for x in group), MeasureTerm(ONE, ONE_NODE, {}, supports)
     numeric = not rest.regions and not any(v.free_symbols for masses in atoms.values() for at, _ in masses for v in at)
     table = table_of(f, held, math.prod(map(len, atoms.values()))) if numeric else None
-    for values, mass in combinations(atoms, supports):
+    others = combinations(atoms, supports)
+    if table:
+        balls = table.balls(at for at, _ in others)
+        is_plain = [ball > 0 and not mass.free_symbols for ball, (_, mass) in zip(balls, others)]
+        if plain := list(itertools.compress(others, is_plain)):
+            yield TableSum(table, *zip(*plain))
+        others = list(itertools.compress(others, map(operator.not_, is_plain)))
+    for values, mass in others:
         spend()
-        if table and (value := table.value(values)) is not None:
-            yield mass * value
-        elif not is_exactly(mass, 0) and not is_zero(g := _held(f, dict(zip(held, values)))):
+        if not is_exactly(mass, 0) and not is_zero(g := _held(f, dict(zip(held, values)))):
             yield mass * (_term_integral(rest, g, {}, smooth, route) if rest.regions else value_of(g))
 
 

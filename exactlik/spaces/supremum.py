@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-import math
 from collections.abc import Iterator
 
 from flint import arb
@@ -19,13 +17,13 @@ from ..solve.maximise.concave import bounded_by_concavity
 from ..solve.maximise.supremum import maximise
 from ..solve.suprema import Best, Joint, Place, Supremum
 from . import witness
-from .boxes import boxes, in_chart, independent_blocks, narrowed, on_boxes
+from .boxes import boxes, in_chart, independent_blocks, narrowed, on_boxes, points_of
 from .concave import concave_supremum
 from .estimates import Estimate
 from .pending import lazily
 from .probing import needs_witness, probes_in
 from .simplex import Chart
-from .space import EVERYWHERE, Hypothesis, Regions, Space, Subset, check_count
+from .space import EVERYWHERE, Hypothesis, Regions, Space, Subset
 from .validity import check_this_case
 from .witness import CheckedProblem, Source
 
@@ -60,11 +58,9 @@ def _maximise(f: Node, regions: Regions) -> Supremum:
 
 def _contenders(table: Table, regions: Regions) -> Iterator[Ranges]:
     """The points of a finite space that are not proved lower than another."""
-    check_count(math.prod([len(region.pieces) for region in regions.values()]))
-    points = list(itertools.product(*[region.pieces for region in regions.values()]))
-    balls = [table.ball([piece.low for piece in point]) for point in points]
+    balls = table.balls(points_of(regions))
     threshold = max([ball.lower() for ball in balls if ball.is_finite()], default=arb(0))
-    return (dict(zip(regions, point)) for point, ball in zip(points, balls) if not ball < threshold)
+    return boxes(regions, [not ball < threshold for ball in balls])
 
 
 def _witnessed(problem: CheckedProblem, supremum: Supremum, chart: Chart | None) -> list[witness.Point]:

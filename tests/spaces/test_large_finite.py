@@ -67,3 +67,22 @@ def test_an_ellipsis_never_hides_a_gap():
 def test_a_point_without_a_value_is_refused_as_in_a_small_space(expr):
     with pytest.raises(el.InputError, match="not valid on its space"):
         el.Likelihood(expr, {theta: range(30)}).integral()
+
+
+def test_a_profile_set_on_a_grid_keeps_ties_and_leaves_out_holes():
+    """theta * size >= 50 on a 10 by 10 grid, with equality at (5, 10) and (10, 5)."""
+    L = el.Likelihood(theta * size, {theta: range(1, 11), size: range(1, 11)})
+    high = [(a, b) for a in range(1, 11) for b in range(1, 11) if a * b >= 50]
+    assert points(L.support_set(2, of=theta - size)) == sorted({a - b for a, b in high})
+    assert points(L.support_set(2, of=1 / (theta - size))) == sorted({Fraction(1, a - b) for a, b in high if a != b})
+
+
+@pytest.mark.parametrize("low_open", [False, True])
+@pytest.mark.parametrize("high_open", [False, True])
+@pytest.mark.parametrize(("low", "high"), [(2, 40), (3, 41), (-5, 4), (30, 99), (4, 5), (2.5, 40.5), (60, 70)])
+def test_many_pieces_meet_an_interval_as_each_does_alone(low, high, low_open, high_open):
+    parts = [el.Region.interval(k, k + 1, k % 4 == 0, k % 3 == 0) for k in range(0, 50, 2)]
+    window, many, expected = el.Region.interval(low, high, low_open, high_open), el.Region(), el.Region()
+    for part in parts:
+        many, expected = many | part, expected | (part & window)
+    assert many & window == expected == window & many

@@ -15,6 +15,7 @@ from ...expr.nodes import Const, Node, Opaque, Undefined, constants_in, factors,
 from ...expr.pointwise import table_for
 from ...real import ONE, ZERO, Exact, Region, Value, spend, working
 from ...real.arithmetic import as_integer
+from ...real.balls import UNKNOWN
 from ...real.box import Ranges
 from ...real.cases import require_real
 from ...real.comparison import is_never_negative, order_if_known
@@ -120,9 +121,11 @@ def _is_plainly_positive(f: Node, regions: Regions) -> bool:
 def _negative_point(f: Node, regions: Regions) -> Point | None:
     """A point at which f < 0, or None if there is proved to be none."""
     table = table_for(f, regions)
-    for pieces in itertools.product(*[region.pieces for region in regions.values()]):
+    axes = [region.pieces for region in regions.values()]
+    balls = table.balls(itertools.product(*[[piece.low for piece in axis] for axis in axes])) if table else ()
+    for pieces, ball in itertools.zip_longest(itertools.product(*axes), balls, fillvalue=UNKNOWN):
         spend()
-        if table and table.ball([piece.low for piece in pieces]) >= 0:
+        if ball >= 0:
             continue
         held = {x: piece.low for x, piece in zip(regions, pieces) if piece.is_point}
         ranges = {x: piece for x, piece in zip(regions, pieces) if x not in held}
