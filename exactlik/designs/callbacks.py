@@ -7,6 +7,7 @@ import itertools
 import operator
 import time
 from collections.abc import Callable, Collection, Iterator
+from fractions import Fraction
 from typing import Any, TypeVar
 
 import sympy
@@ -23,6 +24,7 @@ Callback = Callable[..., Answer]
 Item = TypeVar("Item")
 
 QUIET_SECONDS = 2.0
+_FRACTIONS = {int, Fraction}
 EVERY_POINT, NO_POINT = ~Region(), Region()
 
 
@@ -114,6 +116,14 @@ def read_region(answer: Answer, among_points: bool = False) -> Region:
         return _closed(answer)
     _require_numbers(*itertools.chain(*answer.intervals))
     return answer
+
+
+def between_fractions(answer: Answer, p: int, q: int) -> bool | None:
+    """Whether p / q lies in a closed (low, high) of Python's own fractions. None for any other answer."""
+    if type(answer) is not tuple or len(answer) != 2 or not {type(answer[0]), type(answer[1])} <= _FRACTIONS:
+        return None
+    (a, b), (c, d) = answer[0].as_integer_ratio(), answer[1].as_integer_ratio()
+    return a * q <= p * b and p * d <= c * q if a * d <= c * b else None
 
 
 def as_pair(pair: Answer) -> tuple[Answer, Answer]:

@@ -12,11 +12,11 @@ from ..expr.algebra import evaluate
 from ..hints import ExpressionLike, HypothesisLike, NumberLike, ParameterSpace, PointLike
 from ..likelihood.likelihood import Likelihood
 from ..likelihood.sets import JointSet
-from ..real import Label, Value
+from ..real import Exact, Label, Value
 from ..spaces.worst import Worst
 from ..validation import as_positive
 from . import tables
-from .callbacks import Answer, Callback, Outcome, as_condition, as_event, read_number, reader
+from .callbacks import Answer, Callback, Outcome, as_condition, as_event, between_fractions, read_number, reader
 from .looks import BandLike
 from .methods import rejection
 from .normal import NormalDesign
@@ -245,7 +245,13 @@ class Design:
         if of is not None:
             truth = evaluate(self.sampling.space.read_function(of, "of"), point)
 
+        ratio = None
+        if type(truth) is Exact and (len(point) == 1 or of is not None):
+            ratio = int(truth.number.p), int(truth.number.q)
+
         def covers(found: Answer) -> bool:
+            if ratio is not None and (inside := between_fractions(found, *ratio)) is not None:
+                return inside
             if isinstance(found, JointSet) and of is None:
                 return point in found
             if len(point) > 1 and of is None:

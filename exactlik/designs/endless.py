@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from ..errors import InputError, Undecided
 from ..limits import MAX_SEARCHED_TRIALS, MAX_TRIALS
-from ..real import Region, Value, working
+from ..real import ZERO, Region, Value, working
 from ..real.balls import UNKNOWN, mpf_bounds
 from ..real.precision import bits
 from ..solve.bernstein.sums import Counts, bernstein_sum, weigh
@@ -55,20 +55,23 @@ class _Truncation(Value, Generic[Score]):
     def _is_hopeless(self, gap: arb, gap_before: arb) -> bool:
         return False
 
+    def _add(self, answers: dict[Counts, Score]) -> None:
+        self.answers |= answers
+
     def _deepen(self) -> bool:
         walk = self._walk
         if walk is None or (self.trials and not self.going) or self.trials >= self.most_trials:
             return False
         # The shared walk may be far ahead, and each outcome costs a callback, so take a private one.
-        walk = self._walk = walk if self.trials else PathCounts(walk.stop, None)
+        walk = self._walk = walk if self.trials else walk.restarted()
         # Far out, each trial can cost a rule much more than the last, so the walk grows by less than double.
         walk.advance(max(FIRST_TRIALS, self.trials + min(self.trials, max(MAX_SEARCHED_TRIALS, self.trials // 4))))
         if walk.trials == self.trials:
             return False
         fresh = list(itertools.islice(walk.stopped, len(self.answers), None))
         answers = {counts: self._read(counts) for counts in progress(fresh, "asking about each outcome")}
-        self.answers |= answers
         self.weights, self.going, self.trials = dict(walk.stopped), walk.going, walk.trials
+        self._add(answers)
         return True
 
     def _reach(self, goal: int) -> tuple[arb, bool]:
@@ -124,6 +127,7 @@ class EndlessMean(_Truncation[Value]):
         if chance.free_symbols:
             raise Undecided("a design with no maximum has no polynomial in theta; give max_trials or a number")
         self.parts, self.limits, self.wait = (chance,), limits, wait
+        self.found = self.rest = ZERO
 
         def checked(counts: Counts) -> Value:
             found = score(counts)
@@ -143,11 +147,14 @@ class EndlessMean(_Truncation[Value]):
             return self.trials >= MAX_SEARCHED_TRIALS
         return self.trials > MAX_TRIALS and gap > gap_before * 0.99
 
-    def _rest(self) -> Value:
-        return bernstein_sum(self.going, *self.parts)
+    def _add(self, answers: dict[Counts, Value]) -> None:
+        """Each stage is a term of its own, which keeps its enclosure."""
+        super()._add(answers)
+        self.found += weigh(self.weights, answers, self.parts)
+        self.rest = bernstein_sum(self.going, *self.parts)
 
     def _bracket(self) -> tuple[arb, arb]:
-        found, rest = weigh(self.weights, self.answers, self.parts).ball(), self._rest().ball()
+        found, rest = self.found.ball(), self.rest.ball()
         if rest.is_zero():
             return found, found
         if self.wait is not None:
@@ -158,8 +165,8 @@ class EndlessMean(_Truncation[Value]):
 
     def _find_rational(self) -> fmpq | None:
         with working():
-            ended = self._rest().ball().is_zero()
-        return weigh(self.weights, self.answers, self.parts).rational() if ended else None
+            ended = self.rest.ball().is_zero()
+        return self.found.rational() if ended else None
 
 
 class EndlessPeak(_Truncation[Region], Peak):

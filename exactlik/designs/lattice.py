@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any
+import operator
+from collections.abc import Iterable
+from typing import Any, Self
 
 from ..errors import InputError
 from ..limits import MAX_STATES, MAX_STORED_BITS
@@ -21,12 +23,12 @@ class PathCounts:
     def __init__(self, stop: Callback, max_trials: int | None) -> None:
         self.stop, self.max_trials = stop, max_trials
         self.stopped: dict[Counts, int] = {}  # in order of the number of trials
-        self.row = {0: 1}  # the paths still going, by their successes
-        self.trials = self.states = self.stored_bits = 0
+        self.row = [1]  # the paths still going, by their successes from `first` on; neither end is 0
+        self.first = self.trials = self.states = self.stored_bits = 0
 
     @property
     def going(self) -> dict[Counts, int]:
-        return {(x, self.trials - x): paths for x, paths in self.row.items()}
+        return {(x, self.trials - x): paths for x, paths in enumerate(self.row, self.first) if paths}
 
     @property
     def is_spent(self) -> bool:
@@ -47,21 +49,31 @@ class PathCounts:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ if self.row else self.__dict__ | {"stop": never}
 
+    def restarted(self) -> Self:
+        """A walk of its own under the same rule."""
+        return type(self)(self.stop, self.max_trials)
+
     def _step(self) -> None:
-        n, stop, before = self.trials + 1, self.stop, self.row
-        row: dict[int, int] = {}
-        for x, paths in before.items():
-            row[x] = row[x] + paths if x in row else paths
-            row[x + 1] = paths
-        if n == self.max_trials:
-            ending = list(row)
-        else:
-            ending = [x for x in row if (said := stop(x, n - x)) is not False and _truth(said, x, n - x)]
+        n, first, before = self.trials + 1, self.first, self.row
+        row = [before[0], *map(operator.add, before, before[1:]), before[-1]]
+        reached = itertools.compress(itertools.count(first), row)
+        ending = list(reached) if n == self.max_trials else self._stopping(reached, n)
         self.states += len(row) * (1 + n // 16_000) + 8  # long counts, and each step, cost time too
         for x in ending:
-            self.stopped[x, n - x] = paths = row.pop(x)
+            paths, row[x - first] = row[x - first], 0
+            self.stopped[x, n - x] = paths
             self.stored_bits += paths.bit_length()
-        self.row, self.trials = row, n
+        while row and not row[-1]:
+            row.pop()
+        skipped = 0
+        while row and not row[skipped]:
+            skipped += 1
+        self.row, self.first, self.trials = row[skipped:] if skipped else row, first + skipped, n
+
+    def _stopping(self, reached: Iterable[int], n: int) -> list[int]:
+        """The numbers of successes, among those reached in n trials, at which the rule stops."""
+        stop = self.stop
+        return [x for x in reached if (said := stop(x, n - x)) is not False and _truth(said, x, n - x)]
 
     def dominated(self) -> tuple[Counts, Counts] | None:
         """A stopping point, and a point with no fewer successes or failures that the trials get to or past.
@@ -78,6 +90,18 @@ class PathCounts:
             if stops and (lowest is None or stops[0][1] < lowest[1]):
                 lowest = stops[0]
         return None
+
+
+class BandedPaths(PathCounts):
+    """For a rule that goes on only between two numbers of successes, so that it is asked only at the ends."""
+
+    def _stopping(self, reached: Iterable[int], n: int) -> list[int]:
+        low, high, stop = self.first, self.first + len(self.row), self.stop
+        while low <= high and stop(low, n - low):
+            low += 1
+        while low < high and stop(high, n - high):
+            high -= 1
+        return [*range(self.first, low), *range(high + 1, self.first + len(self.row) + 1)]
 
 
 def never(x: int, y: int) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import sympy
-from flint import fmpq, fmpq_mpoly, fmpq_poly
+from flint import fmpq, fmpq_poly
 from sympy import Symbol
 
 from ..enclosure.bernstein import ControlNet
@@ -23,7 +23,7 @@ from ..expr.polynomial import as_multivariate
 from ..real import ONE, ZERO, Exact, Region, Value, working
 from ..real.balls import dyadic
 from ..real.box import UNIT_EDGE, RationalBox, RationalEdge, point_between
-from ..solve.bernstein.sums import Terms, in_all_powers, in_bernstein
+from ..solve.bernstein.sums import Terms, control_net, in_bernstein
 from ..spaces.space import Hypothesis
 from ..spaces.worst import Peak, Place, Point, highest
 from .callbacks import EVERY_POINT
@@ -46,7 +46,8 @@ def peak_on_edges(sampling: Sampling, terms: Terms, over: Hypothesis) -> Peak | 
     with working():
         if (polygons := _polygons(sampling, over)) is None:
             return None
-        chance, degree = in_all_powers(terms), max(map(sum, terms), default=0)
+        chance, degree = control_net(terms), max(map(sum, terms), default=0)
+        flat = chance.flat_axes()
         found: list[tuple[Value, Place]] = []
         insides = []
         for part, half_planes in polygons:
@@ -54,14 +55,14 @@ def peak_on_edges(sampling: Sampling, terms: Terms, over: Hypothesis) -> Peak | 
             centre: Point = {x: Exact(sum(axis) / len(axis)) for x, axis in zip(sampling.parameters, zip(*vertices))}
             if not vertices or not sampling.allowed(part, [centre]):
                 continue
-            if chance.is_constant():
-                return highest([(Exact(chance[0, 0]), Place(centre))])
+            if len(flat) == 2:
+                return highest([(Exact(_on_segment(chance, _SQUARE[0], _SQUARE[0])[0]), Place(centre))])
             if len(vertices) > 2:
                 insides.append(half_planes)
             for start, end in _edges(vertices):
                 for value, place in _along(chance, degree, start, end, sampling, part):
-                    if not place.attained and 0 in chance.degrees():  # the same value runs across the polygon
-                        point = _across(place.point, half_planes, chance.degrees().index(0))
+                    if not place.attained and flat:  # the same value runs across the polygon
+                        point = _across(place.point, half_planes, flat[0])
                         place = Place(point) if sampling.allowed(part, [point]) else place
                     found.append((value, place))
         peak = highest(found)
@@ -87,11 +88,12 @@ def _edges(vertices: list[Vertex]) -> list[tuple[Vertex, Vertex]]:
     return list(itertools.pairwise([*vertices, vertices[0]])) if len(vertices) > 2 else [(vertices[0], vertices[-1])]
 
 
-def _check(peak: Peak, chance: fmpq_mpoly, sampling: Sampling, over: Hypothesis) -> None:
+def _check(peak: Peak, chance: ControlNet, sampling: Sampling, over: Hypothesis) -> None:
     """No corner or middle of the square that lies in the hypothesis, as it was typed, is higher than the peak."""
-    for point in itertools.product((fmpq(0), fmpq(1, 2), fmpq(1)), repeat=2):
+    for c, e in itertools.product((fmpq(0), fmpq(1, 2), fmpq(1)), repeat=2):
+        height = _on_segment(chance, point := (c, e), point)[0]
         with suppress(CannotTell):
-            if truth_at(over.written, dict(zip(sampling.parameters, point))) and chance(*point) > peak.ball():
+            if truth_at(over.written, dict(zip(sampling.parameters, point))) and height > peak.ball():
                 raise WitnessFailed(f"a worst case is withheld because the chance is higher at {point}")
 
 
@@ -145,13 +147,16 @@ def _clipped(vertices: list[Vertex], line: HalfPlane) -> list[Vertex]:
     return list(dict.fromkeys(kept))
 
 
+def _on_segment(chance: ControlNet, start: Vertex, end: Vertex) -> fmpq_poly:
+    """The chance as a polynomial in the share of the way from one point to another."""
+    return chance.part(*[RationalEdge((a + b) / 2, (b - a) / 2) for a, b in zip(start, end)]).on_diagonal()
+
+
 def _along(
-    chance: fmpq_mpoly, degree: int, start: Vertex, end: Vertex, sampling: Sampling, over: Hypothesis
+    chance: ControlNet, degree: int, start: Vertex, end: Vertex, sampling: Sampling, over: Hypothesis
 ) -> Iterator[tuple[Value, Place]]:
     """The candidates on one edge. Each chance on it is a mean of its values at the ends, so no term is negative."""
-    t = chance.context().gen(0)
-    on_edge = chance.compose(*[a + (b - a) * t for a, b in zip(start, end)])
-    terms = in_bernstein(fmpq_poly([on_edge[k, 0] for k in range(degree + 1)]), degree)
+    terms = in_bernstein(_on_segment(chance, start, end), degree)
 
     def point_at(share: Value) -> dict[Symbol, Value]:
         sides = zip(sampling.parameters, start, end)
@@ -174,10 +179,10 @@ def _across(point: Point, half_planes: list[HalfPlane], axis: int) -> Point:
     return point | {x: (max(lows) + min(highs)) / 2}
 
 
-def _is_lower_inside(chance: fmpq_mpoly, half_planes: list[HalfPlane], level: fmpq) -> bool:
+def _is_lower_inside(chance: ControlNet, half_planes: list[HalfPlane], level: fmpq) -> bool:
     """True proves that no stationary point inside the polygon is above the level. False means no proof."""
     square: RationalBox = (UNIT_EDGE, UNIT_EDGE)
-    search = BranchAndBound((square, ControlNet.on_unit_square(chance)), depth_first=True)
+    search = BranchAndBound((square, chance), depth_first=True)
     for examined, cell in enumerate(search):
         if examined == _MOST_BOXES:
             return False
@@ -190,5 +195,5 @@ def _is_lower_inside(chance: fmpq_mpoly, half_planes: list[HalfPlane], level: fm
             quarter = tuple(map(RationalEdge.part, box, shares))
             corners = list(itertools.product(*[edge.ends for edge in quarter]))
             if all(max(a * c + b * e + k for c, e in corners) > 0 for a, b, k in half_planes):
-                search.branch(cell, [(quarter, net.part(*shares))])
+                search.branch(cell, [(quarter, net.part(*map(UNIT_EDGE.part, shares)))])
     return True

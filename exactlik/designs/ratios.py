@@ -21,6 +21,7 @@ from ..special.integer_search import first_true
 from ..validation import as_count, as_probability
 from .bands import read_normal
 from .ever_misled import ever_misled, misled_within
+from .lattice import BandedPaths
 from .looks import read_constant
 from .trials import Bernoulli, up_to
 
@@ -50,7 +51,7 @@ class _Threshold:
 
 
 def _is_outside(lower: _Threshold, upper: _Threshold, x: int, y: int) -> bool:
-    return upper.reached(x, y) or lower.order(x, y) <= 0
+    return upper.order(x, y) >= 0 or lower.order(x, y) <= 0
 
 
 def _read_pair(first: NumberLike, second: NumberLike, names: tuple[str, str]) -> tuple[Value, Value]:
@@ -63,6 +64,7 @@ def _read_pair(first: NumberLike, second: NumberLike, names: tuple[str, str]) ->
 
 
 class SequentialRatio(Bernoulli):
+    counter = BandedPaths
     probed_trials = 100  # only a band about one step wide stops every path
 
     def __init__(

@@ -22,7 +22,7 @@ from ..spaces.worst import Peak, highest
 from ..validation import as_count, as_function
 from .callbacks import EVERY_POINT, NO_POINT, Callback, Outcome, progress, require_arguments
 from .endless import EndlessMean, EndlessPeak
-from .lattice import PathCounts, never
+from .lattice import BandedPaths, PathCounts, never
 from .peaks import candidates
 from .sampling import CHANCES, Event, Limits, Sampling
 
@@ -67,6 +67,7 @@ class Bernoulli(Trials):
 
     interior = sympy.Interval.open(0, 1)
     known_monotone: bool | None = None
+    counter = PathCounts
     probed_trials = MAX_TRIALS  # how far to look for an end to a rule with no maximum
 
     def __init__(self, stop: Callback, max_trials: NumberLike | None, theta: Symbol | None, description: str) -> None:
@@ -74,7 +75,7 @@ class Bernoulli(Trials):
         self.theta = Symbol("theta") if theta is None else theta
         self.space, self.description = Space({self.theta: (ZERO, ONE)}), description
         require_arguments(as_function(stop, "stop", "the outcome"), "stop", 2)
-        self.walk = PathCounts(stop, self.max_trials)
+        self.walk = self.counter(stop, self.max_trials)
 
     @property
     def is_finite(self) -> bool:
@@ -158,11 +159,12 @@ class FixedTrials(Bernoulli):
         n = as_count(trials, "trials", 1, MAX_TRIALS)
         super().__init__(never, n, theta, f"{n} Bernoulli trials")
         self.walk.stopped = {(x, n - x): paths for x, paths in enumerate(binomial_row(n))}
-        self.walk.row, self.walk.trials = {}, n
+        self.walk.row, self.walk.trials = [], n
 
 
 class NegativeBinomial(Bernoulli):
     known_monotone = True
+    counter = BandedPaths
     probed_trials = 0
 
     def __init__(self, successes: NumberLike, max_trials: NumberLike | None, theta: Symbol | None) -> None:
@@ -178,6 +180,8 @@ class NegativeBinomial(Bernoulli):
 
 
 class TwoStage(Bernoulli):
+    counter = BandedPaths
+
     def __init__(
         self,
         first: NumberLike,

@@ -8,13 +8,13 @@ up to a positive factor.
 from __future__ import annotations
 
 import functools
-import itertools
 import math
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Sequence
 
-from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_poly, fmpz
+from flint import fmpq, fmpq_mpoly, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
 
-from ..expr.bernstein_basis import to_odds
+from ..expr.bernstein_basis import from_odds, to_odds
 from ..real import spend
 from ..real.box import UNIT_EDGE, RationalEdge
 
@@ -61,21 +61,42 @@ def _on_half_line(coefficients: _Coefficients, axis: int, low: fmpq | None, high
 
 
 class ControlNet:
-    """The Bernstein coefficients of a polynomial in two variables on a rectangle."""
+    """A polynomial in two variables on a rectangle, as integers over one denominator.
 
-    def __init__(self, matrix: fmpq_mat) -> None:
-        self.matrix = matrix
+    With the rectangle mapped to the unit square, odds[i, j] multiplies u**i (1 - u)**(m - i) v**j (1 - v)**(n - j).
+    """
 
-    @classmethod
-    def on_unit_square(cls, polynomial: fmpq_mpoly) -> ControlNet:
-        m, n = map(int, polynomial.degrees())
-        powers = fmpq_mat([[polynomial[i, j] for j in range(n + 1)] for i in range(m + 1)])
-        return cls(_from_powers(m) * powers * _from_powers(n).transpose())
+    def __init__(self, odds: fmpz_mat, denominator: fmpz) -> None:
+        self.odds, self.denominator = odds, denominator
+        self.degrees = odds.nrows() - 1, odds.ncols() - 1
 
     def part(self, first: RationalEdge, second: RationalEdge) -> ControlNet:
-        """On a part of the rectangle, which is given as `RationalEdge.part` takes it."""
-        left, right = _subdivision(self.matrix.nrows() - 1, first), _subdivision(self.matrix.ncols() - 1, second)
-        return ControlNet(left * self.matrix * right.transpose())
+        """On a part of the unit square. An edge may be a point, or run backwards with a negative radius."""
+        odds, denominator = self.odds, self.denominator
+        for degree, edge in zip(self.degrees, (first, second)):
+            if edge != UNIT_EDGE:
+                spend()
+                matrix, scale = _restriction(degree, *edge.ends)
+                odds, denominator = matrix * odds, denominator * scale
+            odds = odds.transpose()
+        return ControlNet(odds, denominator)
+
+    def on_diagonal(self) -> fmpq_poly:
+        """The polynomial in u, where v = u."""
+        rows = (fmpz_poly(row).left_shift(i) for i, row in enumerate(self.odds.tolist()))
+        return from_odds(sum(rows, fmpz_poly()), sum(self.degrees)) / self.denominator
+
+    @functools.cached_property
+    def coefficients(self) -> tuple[list[list[fmpz]], fmpz]:
+        """The Bernstein coefficients, row by row, and their common denominator."""
+        (down, first), (across, second) = map(_over_binomials, self.degrees)
+        rows = [[c * a * b for c, b in zip(row, across)] for row, a in zip(self.odds.tolist(), down)]
+        return rows, self.denominator * first * second
+
+    def flat_axes(self) -> list[int]:
+        """The axes along which the polynomial is constant."""
+        rows, _ = self.coefficients
+        return [axis for axis, lines in enumerate((zip(*rows), rows)) if all(min(line) == max(line) for line in lines)]
 
     def has_no_peak_above(self, level: fmpq) -> bool:
         """True proves that the polynomial stays at or below the level, or is monotone along an axis.
@@ -83,28 +104,30 @@ class ControlNet:
         The partial derivative is then nonzero throughout the open rectangle, or else it is zero
         everywhere, so that every value is also taken on an edge.
         """
-        numerators, denominator = self.matrix.numer_denom()
-        rows = numerators.tolist()
-        return max(map(max, rows)) <= level * denominator or _is_monotone(rows) or _is_monotone(zip(*rows))
+        rows, denominator = self.coefficients
+        return max(map(max, rows)) <= level * denominator or _is_monotone(rows) or _is_monotone([*zip(*rows)])
 
 
 @functools.lru_cache(maxsize=4)
-def _from_powers(degree: int) -> fmpq_mat:
-    """The change of basis on [0, 1] as a matrix."""
-    columns = [to_odds(fmpq_poly([1]).left_shift(j), degree) for j in range(degree + 1)]
+def _over_binomials(degree: int) -> tuple[list[fmpz], fmpz]:
+    """The reciprocals of the binomial coefficients, as integers over one denominator."""
     binomials = [math.comb(degree, k) for k in range(degree + 1)]
-    return fmpq_mat([[column[k] / binomial for column in columns] for k, binomial in enumerate(binomials)])
+    common = fmpz(math.lcm(*binomials))
+    return [common // binomial for binomial in binomials], common
 
 
 @functools.lru_cache(maxsize=16)
-def _subdivision(degree: int, part: RationalEdge) -> fmpq_mat:
-    """De Casteljau's algorithm as a matrix: from the coefficients on an edge to those on a part of it."""
-    low, high = (fmpq_poly([1 - end, end]) for end in UNIT_EDGE.part(part).ends)
-    rows = [low ** (degree - k) * high**k for k in range(degree + 1)]
-    return fmpq_mat([[row[j] for j in range(degree + 1)] for row in rows])
+def _restriction(degree: int, start: fmpq, end: fmpq) -> tuple[fmpz_mat, fmpz]:
+    """From the coefficients in the odds on [0, 1] to those between two points, and the denominator of that matrix.
+
+    Where x = start (1 - u) + end u, both x and 1 - x are 1 - u times a polynomial in the odds u / (1 - u).
+    """
+    scale, ends = start.q.lcm(end.q), [start] if start == end else [start, end]
+    x, rest = (fmpz_poly([(side * scale).p for side in sides]) for sides in (ends, [1 - each for each in ends]))
+    columns = [x**k * rest ** (degree - k) for k in range(degree + 1)]
+    return fmpz_mat([[column[j] for column in columns] for j in range(degree * (len(ends) - 1) + 1)]), scale**degree
 
 
-def _is_monotone(rows: Iterable[Sequence[fmpz]]) -> bool:
+def _is_monotone(rows: Sequence[Sequence[fmpz]]) -> bool:
     """Whether the coefficients never fall along the rows, or never rise."""
-    steps = [pair for row in rows for pair in itertools.pairwise(row)]
-    return all(a <= b for a, b in steps) or all(a >= b for a, b in steps)
+    return any(all(all(map(order, row, row[1:])) for row in rows) for order in (operator.le, operator.ge))

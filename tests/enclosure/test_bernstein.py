@@ -2,15 +2,14 @@
 
 import math
 
-from flint import arb, fmpq, fmpq_mpoly_ctx
+from flint import arb, fmpq
 
 from exactlik.designs.peaks import _StretchSearch
 from exactlik.designs.polygons import _is_lower_inside
-from exactlik.enclosure.bernstein import ControlNet
 from exactlik.real import Piece, working
-from exactlik.real.box import UNIT_EDGE, RationalEdge
+from exactlik.real.box import RationalEdge
 from exactlik.real.interval import Interval
-from exactlik.solve.bernstein.sums import bernstein_sum
+from exactlik.solve.bernstein.sums import bernstein_sum, control_net
 
 from .containment import at_precision, containment, exacts, fraction, x
 
@@ -43,20 +42,21 @@ def test_rise_above_the_ends(rng):
 
 @containment(draws=60, finite=1)
 def test_a_control_net_bounds_its_polynomial(rng):
-    c, e = fmpq_mpoly_ctx.get(("x", 2)).gens()
-    polynomial = c * e + sum(rng.randint(-9, 9) * c ** rng.randint(2, 4) * e ** rng.randint(2, 4) for _ in range(3))
-    shares = [RationalEdge(fraction(rng, -0.75, 0.75), fmpq(1, 4)) for _ in range(2)]
-    net = ControlNet.on_unit_square(polynomial).part(*shares).matrix.entries()
-    point = [UNIT_EDGE.part(share).at(fraction(rng, -1, 1)) for share in shares]
-    yield Interval(arb(min(net)), arb(max(net))), polynomial(*point), polynomial, shares
+    terms = {tuple(rng.randint(0, 3) for _ in range(4)): fraction(rng, -9, 9) for _ in range(4)}
+    edges = [RationalEdge(fraction(rng, 0.125, 0.875), fraction(rng, -0.125, 0.125)) for _ in range(2)]
+    net, share = control_net(terms).part(*edges), fraction(rng, -1, 1)
+    c, e = (edge.at(share) for edge in edges)
+    value = sum(w * c**i * (1 - c) ** j * e**k * (1 - e) ** m for (i, j, k, m), w in terms.items())
+    rows, denominator = net.coefficients
+    yield Interval(arb(min(map(min, rows))) / denominator, arb(max(map(max, rows))) / denominator), value, terms, edges
+    yield arb(net.on_diagonal()((1 + share) / 2)), value, terms, edges
 
 
 def test_no_inner_peak_is_ruled_out():
     """u**j (1 - u)**k peaks at j / (j + k). A floor just below a product of two such peaks cannot be proved."""
-    c, e = fmpq_mpoly_ctx.get(("x", 2)).gens()
     with working(30):
         for j, k, m, n in [(1, 1, 1, 1), (1, 3, 2, 1), (4, 1, 1, 2), (2, 5, 3, 3)]:
-            chance = c**j * (1 - c) ** k * e**m * (1 - e) ** n
-            highest = chance(fmpq(j, j + k), fmpq(m, m + n))
+            chance, c, e = control_net({(j, k, m, n): 1}), fmpq(j, j + k), fmpq(m, m + n)
+            highest = c**j * (1 - c) ** k * e**m * (1 - e) ** n
             assert not _is_lower_inside(chance, [], highest * fmpq(99, 100))
             assert _is_lower_inside(chance, [], highest * fmpq(101, 100))

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Mapping
 from typing import TypeAlias
 
 import sympy
-from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_poly
+from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
 
+from ...enclosure.bernstein import ControlNet
 from ...expr.bernstein_basis import from_odds, to_odds
 from ...limits import MAX_EXACT_BITS
 from ...real import ONE, ZERO, Exact, Value, spend, total, working
@@ -40,6 +41,24 @@ def in_odds(terms: Terms) -> fmpq_poly:
     return result
 
 
+def control_net(terms: Terms) -> ControlNet:
+    """The terms of two arms on the unit square. Each is multiplied by (1 + odds) for each trial that it is short of."""
+    scale = functools.reduce(fmpz.lcm, {weight.q for weight in terms.values() if type(weight) is fmpq}, fmpz(1))
+    by_size: dict[int, dict[int, dict[Counts, Weight]]] = {}
+    for counts, weight in terms.items():
+        by_size.setdefault(counts[0] + counts[1], {}).setdefault(counts[0], {})[counts[2:]] = weight
+    m, width = max(by_size, default=0), max((counts[2] + counts[3] for counts in terms), default=0) + 1
+    odds = fmpz_poly()  # the rows of the matrix, end to end
+    for size in range(min(by_size, default=0), m + 1):
+        odds += odds.left_shift(width)
+        entries = [0] * (width * (size + 1))
+        for x, second in by_size.get(size, {}).items():
+            row = (in_odds(second) * scale).numer() * fmpz_poly([1, 1]) ** (width - 1 - max(map(sum, second)))
+            entries[x * width : x * width + row.length()] = row.coeffs()
+        odds += fmpz_poly(entries)
+    return ControlNet(fmpz_mat(m + 1, width, odds.coeffs() + [0] * ((m + 1) * width - odds.length())), scale)
+
+
 def in_bernstein(polynomial: fmpq_poly, degree: int) -> Terms:
     """The terms, all with `degree` trials, that add up to a polynomial in theta."""
     return {(x, degree - x): weight for x, weight in enumerate(to_odds(polynomial, degree).coeffs()) if weight}
@@ -58,6 +77,8 @@ def weigh(weights: Terms, scores: Mapping[Counts, Value], point: tuple[Value, ..
         if type(score) is not Exact:
             if not any(count and is_exactly(side, 0) for side, count in zip(sides, counts)):  # else oo * 0 may arise
                 others.append(score * bernstein_sum({counts: weights[counts]}, *point))
+        elif score is ONE:
+            terms[counts] = weights[counts]
         elif number := score.rational():
             terms[counts] = weights[counts] * (number.p if number.q == 1 else number)
     return total([bernstein_sum(terms, *point), *others])
