@@ -1,4 +1,4 @@
-"""The derivatives of a formula at a point, and the inverse of a matrix of Values."""
+"""The derivatives of a formula at a point, and the inverse and rank of a matrix of Values."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ..caching import Caching
 from ..errors import InputError
 from ..expr.algebra import Point, defined, derivative, evaluate, rebuild
 from ..expr.nodes import Branch, Node
-from ..real import Value
+from ..real import ZERO, Value, spend
 from ..real.balls import UNKNOWN
 
 Matrix = list[list[Value]]
@@ -96,3 +96,23 @@ class _Entry(Value):
 
     def _find_rational(self) -> fmpq | None:
         return None if self.whole.fractions is None else self.whole.fractions[self.place]
+
+
+def rank_of(rows: Matrix) -> int:
+    """By elimination on Values, since a coefficient such as log(2) is no fraction."""
+    rank = 0
+    while rows:
+        spend()
+        pivot, *rows = rows
+        column = next((j for j, entry in enumerate(pivot) if entry.sign()), None)
+        if column is not None:
+            rank += 1
+            rows = [_eliminated(row, pivot, column) for row in rows]
+    return rank
+
+
+def _eliminated(row: list[Value], pivot: list[Value], column: int) -> list[Value]:
+    if row[column].sign() == 0:
+        return row
+    factor = row[column] / pivot[column]
+    return [ZERO if j == column else entry - factor * by for j, (entry, by) in enumerate(zip(row, pivot))]

@@ -14,9 +14,9 @@ from sympy import Expr, Symbol
 
 from .. import display
 from ..distributions.conditional import TablesLike
-from ..errors import InputError, Undecided
+from ..errors import InputError, Reason, Undecided
 from ..expr.domain import hull, with_domain_of
-from ..expr.nodes import Const, Undefined, Var
+from ..expr.nodes import Const, Node, Undefined, Var
 from ..expr.to_sympy import text_of
 from ..hints import ColumnLike, ExpressionLike, HypothesisLike, NumberLike, ParameterSpace, PointLike, RandomVariable
 from ..real import (
@@ -351,8 +351,19 @@ class Likelihood(LikelihoodFunction):
             ]
         g = self.read(self.quantity(of), "of", where_real=True)
         with working():
-            found = region_by_cases(lambda: values_on(self._places_in_this_case(), g))
+            found = region_by_cases(lambda: self._at_maximisers(g))
             return found.named(MAXIMISERS, self.sup(), *([] if of is None else [{"of": g}]))
+
+    def _at_maximisers(self, g: Node) -> Region:
+        try:
+            return values_on(self._places_in_this_case(), g)
+        except Undecided as refusal:
+            # Maximisers that fill a curve cannot be listed, but algebra may find the level set that they form.
+            if refusal.reason is Reason.NO_METHOD and len(self.parameters) > 1 and not self.is_symbolic:
+                with suppress(Undecided), at_most(3):
+                    if not (highest := self.sup()).is_infinite():
+                        return self.level_set(highest, False, g)
+            raise
 
     def _places_in_this_case(self) -> list[Place]:
         return self.maximisers() if self.is_symbolic else self._places

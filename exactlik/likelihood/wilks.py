@@ -10,11 +10,12 @@ from flint import arb, fmpq
 from ..errors import InputError, Undecided
 from ..expr.algebra import as_fraction, derivative, evaluate
 from ..expr.nodes import ONE_NODE, Const, Node, value_of
-from ..real import INFINITY, ONE, ZERO, Exact, Formula, Value, exp, log, normal_quantile, spend
+from ..real import INFINITY, ONE, ZERO, Exact, Formula, Value, exp, log, normal_quantile
 from ..real.balls import UNKNOWN, is_infinite
 from ..real.precision import at_most
 from ..spaces.space import Hypothesis, Space
 from ..spaces.supremum import supremum_over
+from .derivatives import rank_of
 from .function import LikelihoodFunction
 from .labels import CHI_SQUARE_POINT, DEVIANCE, LEVEL, RATIO_TEST
 
@@ -68,8 +69,8 @@ def degrees_of_freedom(likelihood: LikelihoodFunction, A: Hypothesis) -> int:
     space = likelihood.space
     sums = [[*(ONE if x in group else ZERO for x in space.parameters), -ONE] for group in space.simplices]
     rows = sums + [_coefficients(likelihood, part) for part in sympy.And.make_args(A.written)]
-    rank = _rank([row[:-1] for row in rows])
-    if not A.is_symbolic and _rank(rows) > rank:
+    rank = rank_of([row[:-1] for row in rows])
+    if not A.is_symbolic and rank_of(rows) > rank:
         raise InputError(f"the equations {A.written} contradict each other or the space")
     if rank == len(sums):
         raise InputError(f"{A.written} holds on the whole space, so there is nothing to test")
@@ -88,23 +89,3 @@ def _coefficients(likelihood: LikelihoodFunction, equation: sympy.Basic) -> list
     if not slopes or any(type(slope) is not Const or slope.has_symbols for slope in slopes):
         raise InputError(_LINEAR)
     return [*map(value_of, slopes), evaluate(gap, dict.fromkeys(gap.variables, ZERO))]
-
-
-def _rank(rows: list[list[Value]]) -> int:
-    """By elimination on Values, since a coefficient such as log(2) is no fraction."""
-    rank = 0
-    while rows:
-        spend()
-        pivot, *rows = rows
-        column = next((j for j, entry in enumerate(pivot) if entry.sign()), None)
-        if column is not None:
-            rank += 1
-            rows = [_eliminated(row, pivot, column) for row in rows]
-    return rank
-
-
-def _eliminated(row: list[Value], pivot: list[Value], column: int) -> list[Value]:
-    if row[column].sign() == 0:
-        return row
-    factor = row[column] / pivot[column]
-    return [ZERO if j == column else entry - factor * by for j, (entry, by) in enumerate(zip(row, pivot))]

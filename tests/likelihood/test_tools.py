@@ -234,3 +234,10 @@ def test_a_logistic_model_typed_through_odds_is_the_regression():
 def test_a_power_keeps_a_zero_at_which_another_factor_is_negative():
     L = Likelihood(t * (t - 1), {t: {0, 1, 2, 3}}) ** Rational(1, 2)
     assert L(0) == 0 and same(L(3), sqrt(6))
+
+
+def test_a_function_on_maximisers_that_fill_a_curve():
+    x, y, z = sympy.symbols("x y z")
+    ridge = el.Likelihood((x * y) ** 3 * (1 - x * y) ** 7, {x: (0, 1), y: (0, 1)})
+    assert (str(ridge.mle(of=x * y)), str(ridge.mle(of=x))) == ("{0.3}", "[0.3, 1]")
+    assert str(el.Likelihood((x + y) * z, {(x, y, z): "simplex"}).mle(of=z)) == "{0.5}"

@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
-from sympy import Dummy
+from flint import arb
 
 from ...caching import remembered
-from ...expr.algebra import log_abs
-from ...real import ONE, ZERO, Value, exp
+from ...real import ONE, Value, exp
 from ...real.arithmetic import is_exactly
 from ...solve.concave.guesses import float_forms
 from ...solve.concave.linear import Linear, Ratio
-from ...solve.concave.objective import Objective, Recession
+from ...solve.concave.objective import ClosedPeak, Objective, Recession
 from ...solve.concave.row_functions import EXP, LOG, LOG_PHI, SOFTPLUS, SQUARE, RowFunction
 from ...solve.concave.rows import Block, Matrix, Rows
-from ..derivatives import gradient_at
 from .columns import Array, Column, Entry, as_entry
 from .conditional import MatchedSets, RiskSets
-from .formulas import formula_of, formula_size
+from .exact_fits import closed_peak, least_squares_vanish, scores_vanish
 from .model import CONDITIONAL, Model
 from .separation import Guesses, find_separation, guess_farthest, guess_widest
-
-_EXACT_TERMS = 20_000  # of a formula that is written out only to settle a tie
 
 
 class _Receding(Objective):
@@ -53,21 +49,22 @@ class _Receding(Objective):
     def constant_value(self) -> Value | None:
         return None if len(self.model) else constant_factor(self.model)
 
+    def closed_peak(self, equations: Sequence[Linear], near: Callable[[], list[arb]]) -> ClosedPeak | None:
+        return closed_peak(self.model, equations, near)
+
 
 class _RowSum(_Receding, Rows):
     def __init__(self, model: Model) -> None:
         self.model = model
         Rows.__init__(self, len(model.predictors), _blocks(model), constant_factor(model), _start(model))
 
+    def peaks_at_zero(self, coordinates: Sequence[int]) -> bool:
+        return super().peaks_at_zero(coordinates) or least_squares_vanish(self.model, coordinates)
+
 
 class _Conditional(_Receding):
     def peaks_at_zero(self, coordinates: Sequence[int]) -> bool:
-        """With every coefficient at 0 the scores are plain fractions, as when matched pairs are evenly split."""
-        if len(coordinates) < self.dimension or formula_size(self.model) > _EXACT_TERMS:
-            return False
-        symbols = [Dummy() for _ in coordinates]
-        scores = gradient_at(log_abs(formula_of(self.model, symbols)), symbols, dict.fromkeys(symbols, ZERO))
-        return all(score.rational() == 0 for score in scores)
+        return scores_vanish(self.model, coordinates)
 
 
 class _Cox(_Conditional, RiskSets):

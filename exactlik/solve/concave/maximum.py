@@ -49,7 +49,8 @@ class Summit:
         self.stationary = Stationary(objective, flat.equations, self.guess)
         self.recession: Recession | None = None
         self.peak: Peak | None = None
-        if not (self.guess.converged and self.stationary.prove(FLOAT_BITS)):
+        self.is_proved_in_floats = self.guess.converged and self.stationary.prove(FLOAT_BITS)
+        if not self.is_proved_in_floats:
             self.recession = objective.recession(flat.equations)
         if self.recession is None and self.stationary.prove(*SLOW_PROOFS):
             self.peak = self._overall_peak() or Peak(Height(self.stationary), self._point())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from flint import arb, arb_mat, fmpq
@@ -27,6 +27,13 @@ class Recession(NamedTuple):
 
     direction: tuple[fmpq | Value, ...]
     limit: Objective | None
+
+
+class ClosedPeak(NamedTuple):
+    """A maximiser and exp(f) there, as formulas."""
+
+    point: tuple[Value, ...]
+    height: Value
 
 
 class Objective(Caching):
@@ -61,6 +68,10 @@ class Objective(Caching):
     def peaks_at_zero(self, coordinates: Sequence[int]) -> bool:
         """Whether it is proved that where these coordinates are 0 and the other scores vanish, so do theirs."""
         return False
+
+    def closed_peak(self, equations: Sequence[Linear], near: Callable[[], list[arb]]) -> ClosedPeak | None:
+        """A point that is proved to be highest where the equations hold, if the balls `near()` suggest a formula."""
+        return None
 
     def recession(self, fixed: Sequence[Linear]) -> Recession | None:
         """A proved direction of recession along which the `fixed` forms do not change, or None if none is known.

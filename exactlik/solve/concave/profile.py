@@ -11,13 +11,14 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from ...caching import remembered
 from ...errors import Undecided
-from ...real import INFINITY, MINUS_INFINITY, Piece, Region, Value, compare, working
+from ...real import INFINITY, MINUS_INFINITY, ZERO, Piece, Region, Value, compare, working
 from ...real.region import piece
 from ...real.value import MINUS_ONE
 from .guesses import Guess, climb, float_forms, tangents
@@ -63,8 +64,25 @@ class ProfileSet:
             assert part is not None
             half = ProfileSet(self.objective, part, ratio, self.level, self.strict)
             low, high = (half._end(self.objective, part, side) for side in (-1, 1))
-            pieces.append(piece(low.value, high.value, half._is_open(low), half._is_open(high)))
+            least, most = half._with_zero(low.value, high.value)
+            pieces.append(piece(least, most, half._is_open(low), half._is_open(high)))
         return Region.union(filter(None, pieces))
+
+    def _with_zero(self, *ends: Value) -> Sequence[Value]:
+        """The two ends, with 0 for one that is exactly so, as with 3 events against none at the level 1/8.
+
+        If the supremum where a linear function is 0 is the level, 0 is an end: f is concave, so it is above the
+        level all the way from there to any higher point.
+        """
+        near = [end.ball().contains(0) for end in ends]
+        if near.count(True) != 1 or not isinstance(ends[near.index(True)], ProfileLimit):
+            return ends
+        numerator, denominator = self.ratio
+        null = self.whole.meet(self.objective, [Constraint(numerator, "=")]) if denominator.leading() is None else None
+        with suppress(Undecided):
+            if null is not None and rough_sign(greatest(peaks(self.objective, null)) - self.level) == 0:
+                return [ZERO if is_near else end for end, is_near in zip(ends, near)]
+        return ends
 
     def _is_open(self, end: End) -> bool:
         """An end on a strict wall is reached only if a direction that changes neither f nor the ratio leads inside.
@@ -240,7 +258,9 @@ class ProfileSet:
             system = Lagrange(forms[:-1], forms[-1], float(self.level.ball().log()))
             summit, outside = summit_on(objective, region.flat), functools.partial(self._outside, objective, region)
             in_floats = tangents(objective, system, side, summit.guess, outside)
-            for guess in itertools.chain(in_floats, self._guesses_in_balls(summit, side)):
+            guesses = [in_floats, self._guesses_in_balls(summit, side)]
+            # Floats that lost the summit, as with times in seconds since 1970, would search long and in vain.
+            for guess in itertools.chain(*(guesses if summit.is_proved_in_floats else reversed(guesses))):
                 point = Stationary(objective, equations, guess, self.ratio, self.level)
                 if point.prove(FLOAT_BITS, *SLOW_PROOFS) and point.system().fall(point.enclosure().box) * side > 0:
                     return point

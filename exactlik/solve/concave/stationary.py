@@ -15,14 +15,14 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, arb_mat
 
-from ...caching import Caching
+from ...caching import Caching, remembered
 from ...errors import Reason, Undecided
 from ...real import Value, spend, working
 from ...real.precision import bits
 from .guesses import Guess
 from .lagrange import Array, Lagrange
 from .linear import Linear, Ratio
-from .objective import FLOAT_BITS, Objective
+from .objective import FLOAT_BITS, ClosedPeak, Objective
 
 QUICK_BITS = 64  # up to here the first proof's enclosure serves, though it may have only 30 bits or so
 SLOW_PROOFS = (128, 400)  # the precisions for a problem that is too ill-conditioned for floats
@@ -80,6 +80,17 @@ class Stationary(Caching):
         if ratio is None or level is None:
             return Lagrange(rows)
         return Lagrange(rows, _array(_ball_form(ratio.denominator)), level.ball().log())
+
+    @remembered
+    def closed_peak(self) -> ClosedPeak | None:
+        """The maximiser is unique, since the Jacobian is regular, so any highest point is this one."""
+        if self.ratio is not None:
+            return None
+        with working(QUICK_BITS):
+            return self.objective.closed_peak(self.equations, self._coordinates)
+
+    def _coordinates(self) -> list[arb]:
+        return list(self.enclosure().box[: self.objective.dimension])
 
     def wald_limit(self, ratio: Ratio, level: Value, side: int) -> Array:
         """From a maximiser, a guess in floats at an end of the ratio's set."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sympy
 from flint import arb
 
 from ...real import Value
@@ -19,6 +20,9 @@ class Height(Value):
     def _enclose(self) -> arb:
         return self.point.enclosure().value.exp()
 
+    def _find_closed_form(self) -> sympy.Expr | None:
+        return None if (peak := self.point.closed_peak()) is None else peak.height.exact
+
 
 class Coordinate(Value):
     method = "found from the likelihood equations, with an interval Newton step around their solution"
@@ -28,6 +32,9 @@ class Coordinate(Value):
 
     def _enclose(self) -> arb:
         return self.point.enclosure().box[self.index]
+
+    def _find_closed_form(self) -> sympy.Expr | None:
+        return None if (peak := self.point.closed_peak()) is None else peak.point[self.index].exact
 
 
 class ProfileLimit(Coordinate):
