@@ -1,12 +1,16 @@
-"""Caches on immutable objects, which pickles leave out."""
+"""Caches on immutable objects, which pickles leave out, and a cache that the rows of one table share."""
 
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar, TypeVarTuple
 
 Owner = TypeVar("Owner", bound="Caching")
 Arguments = TypeVarTuple("Arguments")
 Fact = TypeVar("Fact")
+_MOST_SHARED = 5000
+_shared: ContextVar[dict[Hashable, Any] | None] = ContextVar("shared", default=None)
 
 
 class Caching:
@@ -34,3 +38,24 @@ def remembered(find: Callable[[Owner, *Arguments], Fact]) -> Callable[[Owner, *A
         return facts[key]
 
     return recall
+
+
+@contextmanager
+def sharing() -> Iterator[None]:
+    """Within the block, `shared` makes each thing once."""
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+
+
+def shared(key: Hashable, make: Callable[[*Arguments], Fact], *arguments: *Arguments) -> Fact:
+    """`make(*arguments)`, which must be immutable, and which the key must determine."""
+    if (made := _shared.get()) is None:
+        return make(*arguments)
+    if (found := made.get(key := (make, key))) is None:
+        if len(made) >= _MOST_SHARED:
+            made.clear()
+        found = made[key] = make(*arguments)
+    return found

@@ -44,7 +44,8 @@ def _successes_and_trials(x: NumberLike, n: NumberLike) -> tuple[int, int]:
 def tails_for(alpha: Value, kind: str) -> tuple[Value | None, Value | None]:
     """The shares of alpha below and above an interval; None where it has no limit."""
     if as_choice(kind, "kind", KINDS) == "equitailed":
-        return alpha / 2, alpha / 2
+        half = alpha / 2
+        return half, half
     return (None, alpha) if kind == "upper" else (alpha, None)
 
 

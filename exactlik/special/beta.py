@@ -16,7 +16,7 @@ from ..real.powers import exact_power
 from ..real.precision import bits
 from .kernel_integral import KernelIntegral, guard_bits
 from .pearson import BetaKernel, Pearson
-from .series import MAX_INTEGER_SHAPE, MAX_RATIONAL_TERMS, ball_series, exact_series, falling_sum, gauss_series
+from .series import MAX_RATIONAL_TERMS, ball_series, exact_series, falling_sum, gauss_series, has_short_tails
 
 _SHORT_SUM = 6  # the most terms that read better than a beta function
 
@@ -70,7 +70,7 @@ class BetaIntegral(KernelIntegral):
     def _enclose(self) -> arb:
         a, b = map(as_integer, self.parts[:2])
         low, high = self.parts[2:]
-        if a and b and min(a, b) < MAX_INTEGER_SHAPE and type(low) is Exact and type(high) is Exact:
+        if a and b and has_short_tails(min(a, b)) and type(low) is Exact and type(high) is Exact:
             start, x = low.number, high.number
             if x == 1:
                 a, b, start, x = b, a, 0, 1 - start

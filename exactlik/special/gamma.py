@@ -14,7 +14,7 @@ from ..real.balls import INFINITE, is_infinite
 from ..real.precision import bits
 from .kernel_integral import KernelIntegral
 from .pearson import GammaKernel, Pearson
-from .series import MAX_INTEGER_SHAPE, MAX_SERIES_TERMS, ball_series, falling_sum, gauss_series
+from .series import MAX_SERIES_TERMS, ball_series, falling_sum, gauss_series, has_short_tails
 
 
 class GammaIntegral(KernelIntegral):
@@ -24,7 +24,7 @@ class GammaIntegral(KernelIntegral):
 
     def _enclose(self) -> arb:
         s, (low, high) = as_integer(self.parts[0]), self.parts[1:]
-        if s and s < MAX_INTEGER_SHAPE and type(low) is Exact and high is INFINITY and s <= (x := low.number):
+        if s and has_short_tails(s) and type(low) is Exact and high is INFINITY and s <= (x := low.number):
             with working(bits() + x.height_bits() + 8):  # a Poisson tail
                 p, q = int(x.p), int(x.q)
                 series = falling_sum(range((s - 1) * q, 0, -q), itertools.repeat(p), s - 1)

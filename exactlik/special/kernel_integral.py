@@ -27,8 +27,8 @@ def guard_bits(*values: Value) -> int:
 class KernelIntegral(Formula):
     """The integral of a kernel with one peak. Its parts are the shapes, then the two limits.
 
-    Each limit gives its near tail, by a series. Where that would be long, a steep log-concave kernel has Taylor steps
-    along Pearson's equation, and any other has quadrature.
+    Each limit gives its near tail, by a continued fraction or a series. Where both would be long, a steep log-concave
+    kernel has Taylor steps along Pearson's equation, and any other has quadrature.
     """
 
     method = "found numerically, with a series or Gauss-Legendre quadrature and a proved bound on the error"
@@ -74,9 +74,11 @@ class KernelIntegral(Formula):
         return between if high_is_above else -between
 
     def _near_tail(self, shapes: list[arb], x: arb, upper: bool) -> arb | None:
+        kernel, side, start = self.kernel(shapes), 1 if upper else -1, x.mid()
+        if kernel.is_inside(x) and (ratio := kernel.tail_ratio(x, side, bits())).is_finite():
+            return kernel.value(x) * ratio
         if (found := self.series_tail(shapes, x, upper)) is not None:
             return found
-        kernel, side, start = self.kernel(shapes), 1 if upper else -1, x.mid()
         if not kernel.is_steep(side) or kernel.value(start).rel_accuracy_bits() < bits() // 4:
             return None
         # By the mean value theorem, from the midpoint of x to any point of it.

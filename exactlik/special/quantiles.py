@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
+import functools
+import math
 from collections.abc import Hashable
 
 import sympy
 from flint import arb
 
+from ..caching import shared
 from ..expr.polynomial import real_roots, strictly_between
-from ..real import HALF, INFINITY, ONE, ZERO, Equation, Exact, Label, Root, Value, gamma, log, working
+from ..limits import MAX_BITS
+from ..real import HALF, INFINITY, ONE, ZERO, Equation, Exact, Label, Root, Value, compare, gamma, log, working
 from ..real.arithmetic import as_integer, is_exactly
 from ..real.assumptions import free_symbols_error
-from ..real.balls import magnitude
+from ..real.balls import UNKNOWN, magnitude
 from ..real.known import Known
 from ..real.precision import bits
 from ..real.value import Alias, Negative, Sum, unnamed
-from .beta import BetaIntegral, beta_chance, beta_integral, beta_polynomial
+from .beta import BetaIntegral, beta_chance, beta_integral, beta_polynomial, log_beta
 from .gamma import GammaIntegral, gamma_chance
 from .pearson import BetaKernel, GammaKernel, Pearson
-from .quantile_guesses import rough_quantile
+from .quantile_guesses import rough_gamma_quantile, rough_quantile
 
 MAX_ALGEBRAIC_DEGREE = 100
+_MOST_STEPS = 3  # from a guess, before a quantile is left to the general search
+_UNUSED_BITS = 6  # any formula loses a few bits, and callers allow for that
+_LEAST_BITS = 42  # these cost no more than fewer, and serve both a comparison and six digits
+_MOST_RECURRING = 2000
 _MOST_NINES = 100_000  # in bits
 SYMMETRIC = Label("P", "P", "Beta({0}, {0}) is symmetric about 1/2", is_clause=True)
 
@@ -46,18 +54,29 @@ def _tail_by_definition(a: Value, b: Value, point: Value, upper: bool) -> Value 
 
 def beta_quantile(a: Value, b: Value, chance: Value, upper: bool = False) -> Value:
     """The point with `chance` of Beta(a, b) below it, or above it if `upper`. A shape of 0 is a point mass."""
-    if is_exactly(a, 0) or is_exactly(b, 0):
-        return ZERO if is_exactly(a, 0) else ONE
-    if is_exactly(b, 1):
+    first, second = as_integer(a), as_integer(b)
+    if first == 0 or second == 0:
+        return ZERO if first == 0 else ONE
+    if second == 1:
         return (1 - chance if upper else chance) ** (1 / a)
-    if is_exactly(a, 1):
+    if first == 1:
         return _OneMinusPower(1 - chance if upper else chance, chance if upper else 1 - chance, 1 / b)
     if a.free_symbols or b.free_symbols or chance.free_symbols:
         raise free_symbols_error(a + b + chance)
-    # Solve for the distance to the nearer end, which keeps its relative accuracy.
-    if a > b or (upper and a == b):
-        return _Mirrored(_Quantile(_BetaTail(b, a, chance, not upper), ZERO, ONE, upper))
-    return _Quantile(_BetaTail(a, b, chance, upper), ZERO, ONE, not upper)
+    # Solve for the distance to the nearer end, which keeps its relative accuracy. Mirror images then share it.
+    order = first - second if first and second else compare(a, b)
+    if is_mirrored := order > 0 or (order == 0 and upper):
+        a, b, first, second, upper = b, a, second, first, not upper
+    counts = (first, second) if first and second else None
+    if counts and type(chance) is Exact:
+        found = shared((counts, chance.key, upper), _solved, a, b, chance, upper, counts)
+    else:
+        found = _solved(a, b, chance, upper, counts)
+    return _Mirrored(found) if is_mirrored else found
+
+
+def _solved(a: Value, b: Value, chance: Value, upper: bool, counts: tuple[int, int] | None) -> Value:
+    return _Quantile(_BetaTail(a, b, chance, upper, counts), ZERO, ONE, not upper)
 
 
 def _one_minus(value: Value) -> Value:
@@ -95,6 +114,24 @@ class _OneMinusPower(Alias):
 
 
 class _Quantile(Root):
+    equation: _Tail
+
+    def _enclose(self) -> arb:
+        """One step from the guess nearly always does. The search has no need of a guess or of whole shapes."""
+        goal, tail, found = max(bits(), _LEAST_BITS) - _UNUSED_BITS, self.equation, self._ball
+        if found is None or not found.is_finite():
+            found = tail.guess(UNKNOWN, UNKNOWN)
+        elif found.rel_accuracy_bits() >= goal:
+            return found
+        with working(goal + tail.extra_bits):
+            for _ in range(_MOST_STEPS):
+                if found is None or not found.is_finite():
+                    break
+                found = tail.solved_from(found.mid(), goal + 2)
+                if found.rel_accuracy_bits() >= goal:
+                    return found
+        return super()._enclose()
+
     def _equals(self, other: Value) -> bool:
         if type(other) is Sum and type(reflected := _one_minus(other)) is _Mirrored:
             other = reflected.parts[0]
@@ -114,7 +151,9 @@ class _Mirrored(Alias):
     def _enclose(self) -> arb:
         """With enough bits to stay apart from 1 and from other such limits, so that ordering them is quick."""
         distance = self.parts[0].ball()
-        with working(bits() + (min(-magnitude(distance), _MOST_NINES) if 0 < distance < 1 else 0)):
+        if not 0 < distance < 0.1:
+            return 1 - distance
+        with working(bits() + min(-magnitude(distance), _MOST_NINES)):
             return 1 - distance
 
     def _equals(self, other: Value) -> bool:
@@ -129,16 +168,33 @@ class _Tail(Equation):
 
     _anchor: tuple[int, arb, arb] | None = None  # the precision, place and result of the last full evaluation
 
-    def __init__(self, size: Value, complete: Value, chance: Value, upper: bool) -> None:
-        self.complete, self.chance, self.upper, self.parts = complete, chance, upper, (chance,)
-        with working():
-            self.extra_bits = 8 + max(0, magnitude(size.ball()))
+    def __init__(self, size: int, chance: Value, upper: bool) -> None:
+        """`size` is about the sum of the shapes."""
+        self.chance, self.upper, self.parts = chance, upper, (chance,)
+        self.extra_bits = 14 + size.bit_length()
+
+    @property
+    def complete(self) -> Value:
+        raise NotImplementedError
+
+    def log_complete(self) -> arb:
+        raise NotImplementedError
 
     def kernel(self) -> Pearson:
         raise NotImplementedError
 
     def integral(self, x: Value) -> BetaIntegral | GammaIntegral:
         raise NotImplementedError
+
+    def solved_from(self, x: arb, goal: int) -> arb:
+        """The quantile, from the tail at an exact point close to it; or NaN."""
+        kernel = self.kernel()
+        side = kernel.near_side(x)
+        chance = self.chance if self.upper == (side > 0) else 1 - self.chance
+        wanted = chance.ball() * (self.log_complete() - kernel.log_value(x)).exp()
+        # An error of one part in the tail moves the quantile by wanted / x parts.
+        ratio = kernel.tail_ratio(x, side, goal + 2 + min(0, math.frexp(float(wanted / x))[1]))
+        return kernel.point_past(x, ratio - wanted if side > 0 else wanted - ratio)
 
     def ball(self, x: arb) -> arb:
         """Newton's later points lie close to its first, so each costs only the short area between them."""
@@ -170,10 +226,32 @@ class _Tail(Equation):
         return -density if self.upper else density
 
 
+def _rough_size(shape: Value) -> int:
+    with working():
+        return 1 << min(max(0, magnitude(shape.ball())), MAX_BITS)
+
+
+@functools.lru_cache(4096)  # the counts of a table recur from row to row
+def _log_gamma(count: int, limbs: int) -> arb:
+    with working(64 * limbs):
+        return arb(count).lgamma()
+
+
 class _BetaTail(_Tail):
-    def __init__(self, a: Value, b: Value, chance: Value, upper: bool) -> None:
-        super().__init__(a + b, beta_integral(a, b), chance, upper)
-        self.a, self.b = a, b
+    def __init__(self, a: Value, b: Value, chance: Value, upper: bool, counts: tuple[int, int] | None) -> None:
+        """`counts` are the shapes, if they are plainly whole."""
+        self.a, self.b, self.counts = a, b, counts
+        super().__init__(counts[0] + counts[1] if counts else _rough_size(a + b), chance, upper)
+
+    @functools.cached_property
+    def complete(self) -> Value:
+        return beta_integral(self.a, self.b)
+
+    def log_complete(self) -> arb:
+        if self.counts is None or self.counts[1] > _MOST_RECURRING:
+            return log_beta(self.a.ball(), self.b.ball())
+        (a, b), limbs = self.counts, bits() // 64 + 1
+        return _log_gamma(a, limbs) + _log_gamma(b, limbs) - _log_gamma(a + b, limbs)
 
     def kernel(self) -> Pearson:
         return BetaKernel(self.a.ball() - 1, self.b.ball() - 1)
@@ -214,13 +292,20 @@ def gamma_quantile(shape: Value, chance: Value, upper: bool = False) -> Value:
         return -log(chance if upper else 1 - chance)
     if shape.free_symbols or chance.free_symbols:
         raise free_symbols_error(shape + chance)
-    return Root(_GammaTail(shape, chance, upper), ZERO, INFINITY, not upper)
+    return _Quantile(_GammaTail(shape, chance, upper), ZERO, INFINITY, not upper)
 
 
 class _GammaTail(_Tail):
     def __init__(self, shape: Value, chance: Value, upper: bool) -> None:
-        super().__init__(shape, gamma(shape), chance, upper)
+        super().__init__(as_integer(shape) or _rough_size(shape), chance, upper)
         self.shape = shape
+
+    @functools.cached_property
+    def complete(self) -> Value:
+        return gamma(self.shape)
+
+    def log_complete(self) -> arb:
+        return self.shape.ball().lgamma()
 
     def kernel(self) -> Pearson:
         return GammaKernel(self.shape.ball() - 1)
@@ -229,10 +314,7 @@ class _GammaTail(_Tail):
         return GammaIntegral(self.shape, *((x, INFINITY) if self.upper else (ZERO, x)))
 
     def guess(self, low: arb, high: arb) -> arb | None:
-        huge = (self.shape.ball() + 1000) * 10**15  # Gamma(a) is the limit of b * Beta(a, b)
-        with working(bits() + 64):
-            share = rough_quantile(self.shape.ball(), huge, self.chance, self.upper)
-        return None if share is None else (huge * share).mid()
+        return rough_gamma_quantile(self.shape.ball(), self.chance, self.upper)
 
     def sides(self, x: Value) -> tuple[Value, Value]:
         return gamma_chance(self.shape, *((x, INFINITY) if self.upper else (ZERO, x))), self.chance

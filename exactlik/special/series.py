@@ -11,9 +11,9 @@ from flint import acb, arb, fmpq, fmpz
 from ..real import spend, working
 from ..real.balls import magnitude
 from ..real.precision import bits
+from .continued_fraction import MAX_FRACTION_BITS
 
 MAX_SERIES_TERMS = 6000  # past this a series is slower than the other routes
-MAX_INTEGER_SHAPE = 10**7  # past this a binomial or Poisson tail is slower than the other routes
 MAX_RATIONAL_TERMS = 200_000
 _MAX_CALL = 10**9  # terms times bits: past this one call of flint would hold off Ctrl-C for a second or more
 _BLOCK = 16  # terms between looks at the remainder
@@ -55,6 +55,11 @@ def ball_series(
             if stop == count or (left_out.is_finite() and abs(left_out.mid()) < tolerance * abs(found.mid())):
                 return found + left_out
         spend()
+
+
+def has_short_tails(count: int) -> bool:
+    """Whether `falling_sum` is the quickest route to a binomial or Poisson tail near this count."""
+    return count < (1000 if bits() < MAX_FRACTION_BITS - 64 else 10**7)
 
 
 def falling_sum(numerators: Iterable[int], denominators: Iterable[int], most: int) -> arb:
