@@ -206,5 +206,5 @@ WORKLOADS = [
     typed("exactlik vectors", "vectors clopper-pearson --seed {n}"),
     verified(10_000, ".csv", 20),
     verified(10_000, ".xlsx", 20),
-    verified(100_000, ".csv", 200, "--format", "markdown"),
+    verified(100_000, ".csv", 20, "--format", "markdown"),
 ]

@@ -51,6 +51,8 @@ def require_between(name: str, value: Value, low: int, high: int | None, closed:
 
     If symbols leave that open, the value that is returned carries the check with it.
     """
+    if type(value) is Exact and value.number > low and (high is None or value.number < high):
+        return value
     if _check_range(name, low, high, closed, order_if_known, value):
         return value
     return Checked(value, functools.partial(_check_range, name, low, high, closed, compare))

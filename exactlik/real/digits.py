@@ -54,7 +54,7 @@ def figures_of_fraction(fraction: fmpq, figures: int, mode: Mode, base: int) -> 
 
 def _normalised(ball: arb, figures: int, base: int, mantissa_at: Callable[[int], fmpz | None]) -> Figures | None:
     """Start from an exponent that is proved not to be too large; a long mantissa shows that it is too small."""
-    size = ball.abs_lower().log() / arb(base).log()
+    size = ball.abs_lower().log() / (arb.const_log10() if base == 10 else arb(base).log())
     if not size.rad() < 1:
         return None
     exponent, too_long = int(size.lower().floor().unique_fmpz()) + 1 - figures, fmpz(base) ** figures

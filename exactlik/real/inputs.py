@@ -73,6 +73,8 @@ def _read_by_protocol(number: object, name: str, observed: bool) -> Value | None
 
 def from_text(text: str, name: str = "the number") -> Value:
     """A decimal, a fraction or infinity. The text is matched, never evaluated."""
+    if len(text) <= MAX_DIGITS and (plain := _DECIMAL.fullmatch(text)):
+        return _from_decimal(*plain.groups(""))
     numerator, slash, denominator = text.strip().replace("\N{MINUS SIGN}", "-").partition("/")
     if not slash and (infinite := _INFINITE.fullmatch(numerator)):
         return Infinity(-1 if infinite[1] == "-" else 1)
@@ -84,11 +86,13 @@ def from_text(text: str, name: str = "the number") -> Value:
 
 
 def _from_decimal(sign: str, integer: str, decimals: str, exponent: str) -> Value:
-    mantissa = fmpz(integer + decimals) * (-1 if sign == "-" else 1)
-    return _scaled(mantissa, 10, int(exponent or 0) - len(decimals))
+    mantissa = fmpz(integer + decimals)
+    return _scaled(-mantissa if sign == "-" else mantissa, 10, int(exponent or 0) - len(decimals))
 
 
 def _scaled(mantissa: fmpz | int, base: int, exponent: int) -> Value:
+    if -40 < exponent <= 0:  # Python's short powers are quicker
+        return Exact(fmpq(mantissa, base**-exponent))
     if abs(exponent) <= MAX_DIGITS or mantissa == 0:
         return Exact(mantissa * fmpq(base) ** (exponent if mantissa else 0))
     return Exact(mantissa) * Exact(base) ** exponent

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 3
 
 
+def is_terminal() -> bool:
+    """Whether a person sees the messages as they come."""
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
 class WaitingLine:
     """The watcher's thread calls `show`. The working thread calls `clear`, before its caller can print."""
 
@@ -24,7 +29,7 @@ class WaitingLine:
 
     def show(self, is_working: Callable[[], bool]) -> None:
         seconds = time.monotonic() - self.since
-        if seconds < QUIET_SECONDS or sys.stderr is None or not sys.stderr.isatty():
+        if seconds < QUIET_SECONDS or not is_terminal():
             return
         from tqdm import tqdm
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from flint import fmpq
+from flint import arb, fmpq, fmpz
 
 from ..errors import ExactlikError, Undecided
 from ..real import Exact, Region, Value, as_value
-from ..real.digits import Mode
+from ..real.digits import Figures, Mode, figures_of_ball, written_figures
 from ..real.formatting import format_value
 from ..real.precision import bits_for
+from ..real.rounding import to_figures
 from ..real.value import operand
 from ..report.tables import Absent, Cell, Numeral, numeral_or_label
 from ..validation import as_choice
@@ -28,7 +30,12 @@ def given_number(number: fmpq) -> int | Numeral:
     """A fraction with nothing lost: an int, a decimal that ends, or a ratio."""
     if number.q == 1 and number.height_bits() < 1000:
         return int(number.p)
-    places = number.q.bit_length()
+    return _written_in_full(number.p, number.q)
+
+
+@functools.lru_cache(256)  # a level recurs from row to row
+def _written_in_full(numerator: fmpz, denominator: fmpz) -> Numeral:
+    number, places = fmpq(numerator, denominator), denominator.bit_length()
     if (number * fmpq(10) ** places).q != 1 or number.q == 1:
         return Numeral(number)
     return Numeral(format_value(Exact(number), f".{places}f").rstrip("0"))
@@ -36,6 +43,8 @@ def given_number(number: fmpq) -> int | Numeral:
 
 def given_cell(given: object) -> Cell:
     """An input, shown as the user gave it."""
+    if type(given) is int and given.bit_length() < 1000:
+        return given
     if isinstance(given, numbers.Integral) and not isinstance(given, bool):
         return given_number(fmpq(int(given)))
     if isinstance(given, Value):
@@ -73,8 +82,15 @@ class Style:
         mode = _OUTWARD.get(name.rpartition("_")[2], "nearest") if self.outward else "nearest"
         if self.style == "decimals":
             return Numeral(format_value(value, f".{self.digits}f", mode))
-        text = format_value(value, f"#.{self.digits}g", mode)
-        return Numeral(text if text.strip("0.") else "0")
+        return self._written(to_figures(value, self.digits, mode))
+
+    def figures(self, ball: arb) -> Numeral | None:
+        """The nearest significant figures, if an enclosure in hand settles them. Call it inside `working`."""
+        rounded = figures_of_ball(ball, self.digits, "nearest", 10)
+        return None if rounded is None else self._written(rounded)
+
+    def _written(self, rounded: Figures) -> Numeral:
+        return Numeral(written_figures(rounded, self.digits, keep_zeros=True) if rounded[0] else "0")
 
     def cell(self, name: str, result: object) -> Cell:
         if result is None:

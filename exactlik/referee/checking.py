@@ -24,7 +24,7 @@ from .quantity import Quantity
 from .records import inputs_of, verify_records
 from .summary import Verification
 from .verdicts import INVALID, UNDECIDED, WRONG, Rounding, Rules
-from .work import Runner
+from .work import Runner, rare_collections
 
 Source = Callable[..., object] | str | os.PathLike[str] | Frame
 """A function, the path of a file, or a data frame."""
@@ -80,6 +80,7 @@ def _demanded(function: Callable[..., object], cases: Iterable[Case]) -> list[st
     return [*required, *[name for case in cases if isinstance(case, Mapping) for name in case]]
 
 
+@rare_collections()
 def verify(
     source: Source,
     quantity: Reference,

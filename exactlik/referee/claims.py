@@ -7,7 +7,6 @@ import math
 import numbers
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from flint import fmpq
 
 from ..errors import InputError
 from ..real import INFINITY, Exact, Value, as_value
+from ..real.inputs import from_text
 from ..report.tables import Numeral
 
 DOUBLE_FIGURES = 17
@@ -28,6 +28,7 @@ _NOT_NUMBERS = re.compile(
 )
 _DECIMAL = re.compile(r"[-+]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([-+]?\d{1,17}))?", re.ASCII)
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_MARK = re.compile(r"[.,](?=\d)")
 _GROUPED = {
     separator: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{separator}\d{{3}})+(\{mark}\d*)?")
     for separator, mark in (".,", ",.")
@@ -60,11 +61,17 @@ def is_not_a_number(text: str) -> bool:
 
 def decimal_mark(text: str, is_count: bool) -> str | None:
     """What a cell shows the file's decimal mark to be, if anything."""
-    either = _EITHER_MARK.fullmatch(text)
-    if not (marks := re.findall(r"[.,](?=\d)", text)) or (either and (not is_count or text.endswith("000"))):
+    if not (marks := _MARK.findall(text)):
+        return None
+    if (either := _EITHER_MARK.fullmatch(text)) and (not is_count or text.endswith("000")):
         return None
     only_groups = either or (len(marks) > 1 and marks[0] == marks[-1])
     return {".": ",", ",": "."}[marks[0]] if only_groups else marks[-1]
+
+
+def _as_it_stands(text: str, mark: str | None) -> re.Match[str] | None:
+    """The parts of a decimal that needs no rewriting, as nearly all do."""
+    return _DECIMAL.fullmatch(text) if mark == "." or not _EITHER_MARK.fullmatch(text) else None
 
 
 def plain_number(text: str, mark: str | None) -> str:
@@ -73,7 +80,7 @@ def plain_number(text: str, mark: str | None) -> str:
     >>> [plain_number(text, ",") for text in ("0,05", "10.089", "1 000", "2,5%", "1,5D-3")]
     ['0.05', '10089', '1000', '2.5e-2', '1.5e-3']
     """
-    if _DECIMAL.fullmatch(text) and (mark == "." or not _EITHER_MARK.fullmatch(text)):
+    if _as_it_stands(text, mark):
         return text
     text = _TIMES_TEN.sub(r"e\1", _SPACED_GROUP.sub("", text.casefold().translate(_SYMBOLS)))
     if percent := text.endswith("%"):
@@ -96,15 +103,16 @@ def written_claim(text: str, mark: str | None = ".", ones_are_rounded: bool = Fa
 
     So do 1 and 1.0, which is how programs write a chance that they have capped, unless `ones_are_rounded`.
     """
-    if is_not_a_number(text):
-        return Claim(text, None)
-    sign, rest = ("", text) if _DECIMAL.fullmatch(text) else _BOUND.findall(text.translate(_SYMBOLS))[0]
-    plain = plain_number(rest, mark)
+    sign, plain, match = "", text, _as_it_stands(text, mark)
+    if not match:
+        if is_not_a_number(text):
+            return Claim(text, None)
+        sign, rest = _BOUND.findall(text.translate(_SYMBOLS))[0]
+        match = _DECIMAL.fullmatch(plain := plain_number(rest, mark))
     try:
-        value = as_value(plain)
+        value = from_text(plain)
     except InputError:
         raise InputError(f"{text!r:.40} is not a number") from None
-    match = _DECIMAL.fullmatch(plain)
     if sign or not match:
         return Claim(text, value, bound=sign)
     integer_part, decimals, exponent = match.groups("")
@@ -145,9 +153,11 @@ class Precision(NamedTuple):
 
 
 def _match(text: str, mark: str | None) -> re.Match[str] | None:
-    with suppress(InputError):
-        return _DECIMAL.fullmatch(plain_number(text, "." if isinstance(text, Numeral) else mark))
-    return None
+    mark = "." if isinstance(text, Numeral) else mark
+    try:
+        return _as_it_stands(text, mark) or _DECIMAL.fullmatch(plain_number(text, mark))
+    except InputError:
+        return None
 
 
 def _shape(text: str, mark: str | None) -> tuple[int, int | None] | None:
@@ -164,7 +174,7 @@ def fraction_meant(text: str, mark: str | None) -> str | None:
     >>> [fraction_meant(text, ".") for text in ("0.333333333333333", "0.6666666666666666", "0.3333", "0.25")]
     ['1/3', '2/3', None, None]
     """
-    if not (shape := _shape(text, mark)) or not _LONG_INPUT <= shape[0] <= DOUBLE_FIGURES:
+    if len(text) < _LONG_INPUT or not (shape := _shape(text, mark)) or not _LONG_INPUT <= shape[0] <= DOUBLE_FIGURES:
         return None
     written = Decimal(plain_number(text, "." if isinstance(text, Numeral) else mark))
     if abs(written.adjusted()) > DOUBLE_FIGURES:

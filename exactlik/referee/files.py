@@ -20,7 +20,7 @@ from .sheet import Line, Sheet, check_size
 from .xlsx_files import worksheets
 
 _DELIMITERS = ",;\t| "
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman")
 _PACKED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"PAR1", b"ARROW1")  # gzip (and so R's rds), bzip2, xz, Parquet, Feather
 
 
@@ -53,6 +53,9 @@ def sheets(path: str | os.PathLike[str]) -> list[Sheet]:
 
 
 def _splitter(text: str, delimiter: str) -> Callable[[], Iterator[Line]]:
+    def holds_rows(cell: str) -> bool:
+        return "\n" in cell and cell.count(delimiter) >= 2 * cell.count("\n") + 2
+
     def lines() -> Iterator[Line]:
         source = io.StringIO(text, newline=None)
         reader = csv.reader(
@@ -61,9 +64,9 @@ def _splitter(text: str, delimiter: str) -> Callable[[], Iterator[Line]]:
         start = 1
         try:
             for cells in reader:
-                if any(cell.count("\n") and cell.count(delimiter) >= 2 * cell.count("\n") + 2 for cell in cells):
+                if "\n" in "".join(cells) and any(map(holds_rows, cells)):
                     raise InputError(f"row {start}: a quotation mark is not closed, and swallows later rows")
-                yield start, [cell.strip() for cell in cells]
+                yield start, list(map(str.strip, cells))
                 start = reader.line_num + 1
         except csv.Error as error:
             raise InputError(f"row {start}: {error}") from None

@@ -34,7 +34,6 @@ class Record(NamedTuple):
     number: int
     cells: dict[str, str]
     damage: str | None = None
-    says_total: bool = False
 
 
 class Layout(NamedTuple):
@@ -153,8 +152,7 @@ def rows_under(header: Header) -> Iterator[Line]:
     for number, cells in header.sheet.lines():
         joined = "".join(cells)
         # A full row is never a comment, as its label may start with "#".
-        is_short = joined in cells or (header.sheet.delimiter and len(cells) < len(header.cells))
-        comment = joined.startswith("#") and is_short
+        comment = joined[:1] == "#" and (joined in cells or (header.sheet.delimiter and len(cells) < len(header.cells)))
         if number > header.number and joined.strip("-=:_` ") and not comment and cells != header.cells:
             is_printed = header.sheet.delimiter == " "
             yield number, with_bounds_joined(cells, header.places.get("side", [])) if is_printed else cells
@@ -180,34 +178,35 @@ def _check_stamp(quantity: Quantity, cells: list[str]) -> None:
             raise InputError(f"these vectors are for {cells[2]:.40}, not {quantity.name}")
 
 
-def _records(quantity: Quantity, header: Header, places: Mapping[str, int], shift: int) -> Iterator[Record]:
-    width = len(header.cells) + shift
+def _records(quantity: Quantity, header: Header, lines: Sequence[Line], shift: int) -> Iterator[Record]:
+    places = {name: at + shift for name, (at,) in header.places.items()}
+    width, reach = len(header.cells) + shift, max(places.values()) + 1
     while not header.cells[width - shift - 1]:
         width -= 1
-    for number, cells in rows_under(header):
+    for number, cells in lines:
         extra = any(cells[len(header.cells) + shift :])
         _check_stamp(quantity, cells)
-        if header.sheet.delimiter and (extra or len(cells) <= max(places.values()) + shift):
+        if header.sheet.delimiter and (extra or len(cells) < reach):
             hint = "; a decimal comma needs quotes, or semicolons between cells" if extra else ""
             yield Record(number, {}, f"the header has {width} cells, but this row has {len(cells)}{hint}")
         else:
-            known = {name: cells[at + shift] if at + shift < len(cells) else "" for name, at in places.items()}
-            yield Record(number, known, says_total=any(cell.strip(":").casefold() in TOTALS for cell in cells))
+            yield Record(number, {name: cells[at] if at < len(cells) else "" for name, at in places.items()})
 
 
 def _mark(quantity: Quantity, records: Sequence[Record], delimiter: str | None) -> str | None:
     """The decimal mark of the cells that are text, unless they leave it open or disagree."""
     counts = {column.name for column in quantity.inputs if column.is_count}
-    cells = [(name, text) for record in records for name, text in record.cells.items() if not isinstance(text, Numeral)]
+    cells = {cell for record in records for cell in record.cells.items() if not isinstance(cell[1], Numeral)}
     marks = {decimal_mark(text, name in counts) for name, text in cells} - {None}
     if not marks and delimiter in (",", None) and not any("," in text for _, text in cells):
         return "."
     return marks.pop() if len(marks) == 1 else None
 
 
-def _ends_with_totals(quantity: Quantity, records: Sequence[Record], mark: str | None) -> bool:
-    """Whether the last row only adds up the others. One that pools their data has results of its own to check."""
+def _ends_with_totals(quantity: Quantity, records: Sequence[Record], cells: list[str], mark: str | None) -> bool:
+    """Whether the last row, which has these cells, only adds up the others. One that pools their data has results."""
     *above, last = records
+    says_total = not last.damage and any(cell.strip(":").casefold() in TOTALS for cell in cells)
 
     def is_sum(name: str) -> bool:
         *parts, total = (float(plain_number(record.cells.get(name, ""), mark or ".")) for record in records)
@@ -215,7 +214,7 @@ def _ends_with_totals(quantity: Quantity, records: Sequence[Record], mark: str |
 
     filled = [result.name for result in quantity.results if last.cells.get(result.name, "").strip("-")]
     with suppress(ValueError):
-        return last.says_total and len(above) > 1 and all(map(is_sum, filled))
+        return says_total and len(above) > 1 and all(map(is_sum, filled))
     return False
 
 
@@ -284,18 +283,18 @@ def read_layout(
     unwanted |= (quantity.optional - used) | _titles(quantity, header, shift)
     header = header._replace(places={name: at for name, at in header.places.items() if name not in unwanted})
     notes = _check_columns(quantity, header, fixed, only)
-    places = {name: at for name, (at,) in header.places.items()}
     if shift:
         notes.append("The first cell of each row has no header, and was taken as the row's name.")
-    records = list(islice(_records(quantity, header, places, shift), MAX_ROWS + 1))
+    lines = list(islice(rows_under(header), MAX_ROWS + 1))
+    records = list(_records(quantity, header, lines, shift))
     if not 0 < len(records) <= MAX_ROWS:
         raise InputError(f"the file has {f'over {MAX_ROWS:,}' if records else 'no'} rows under its header")
-    headers = {name: header.cells[at] for name, at in places.items()}
+    headers = {name: header.cells[at] for name, (at,) in header.places.items()}
     notes += _notes_on_columns(headers, records)
     mark = _mark(quantity, records, header.sheet.delimiter)
-    if _ends_with_totals(quantity, records, mark):
+    if _ends_with_totals(quantity, records, lines[-1][1], mark):
         notes.append(f"Row {records.pop().number} holds the totals of the columns, and was left out.")
-    is_vectors = next(rows_under(header))[1][0] == VECTORS_FORMAT
+    is_vectors = lines[0][1][0] == VECTORS_FORMAT
     if unchecked := _unchecked(header, shift, _OF_VECTORS if is_vectors else set()):
         notes.append(f"Not checked: {', '.join(unchecked)}.")
     return Layout(records, headers, mark, notes, is_vectors)

@@ -23,12 +23,13 @@ from .work import Runner
 
 _IN_PERCENT = re.compile(r"(?<![\d\s])\s*%")  # in a header; "lower 95%" names a level instead
 _USUAL_LEVELS = ("0.1", "0.01")
-_MOST_REMARKS = 3
+_MOST_REMARKS, _MOST_SEEN = 3, 10_000
 
 
 class _Column(NamedTuple):
     """How to read the cells under one header."""
 
+    column: Input | Result | None  # None if nothing that is computed uses it
     header: str
     mark: str | None
     is_input: bool
@@ -36,17 +37,28 @@ class _Column(NamedTuple):
     is_complement: bool
     precision: Precision
     ones_are_rounded: bool  # as in vectors that were written to one or two figures
+    seen: dict[tuple[type, str], int | str | Value]  # the inputs read so far, which recur from row to row
 
     def fraction(self, text: str) -> str | None:
         return None if self.in_percent else fraction_meant(text, self.mark)
 
-    def read(self, column: Input | Result, text: str) -> int | str | Value | Claim:
+    def read(self, text: str) -> int | str | Value | Claim:
         """An input's exact value, or a result's claim."""
+        if (known := self.seen.get(key := (type(text), text))) is not None:
+            return known
+        if self.column is None:
+            return text
         mark = "." if isinstance(text, Numeral) else self.mark
         if self.in_percent and not isinstance(text, Share) and not text.endswith("%") and not is_not_a_number(text):
             text += "%"
-        if not isinstance(column, Input):
+        if not isinstance(self.column, Input):
             return self.precision.applied(written_claim(text, mark, self.ones_are_rounded), mark)
+        found = self._input(self.column, text, mark)
+        if len(self.seen) < _MOST_SEEN:
+            self.seen[key] = found
+        return found
+
+    def _input(self, column: Input, text: str, mark: str | None) -> int | str | Value:
         if column.choices or (column.kind == "any" and text[:1].isalpha() and not is_not_a_number(text)):
             return read_input(column, text)
         if is_not_a_number(text):
@@ -74,12 +86,14 @@ class _Referee(NamedTuple):
             return again._replace(remarks=tuple(f"{name} = {inputs[name]} was read as {meant[name]}" for name in meant))
         return row
 
+    def passes(self, record: Record) -> bool:
+        return self.row(record).verdict == OK
+
     def _as_written(self, record: Record) -> Row:
         read, faults = {}, []
-        known = {column.name: column for part, _ in reversed(self.parts) for column in part.columns}
         for name, text in record.cells.items():
             try:
-                read[name] = self.columns[name].read(known[name], text) if name in known else text
+                read[name] = self.columns[name].read(text)
             except InputError as error:
                 faults.append(Check(self.columns[name].header, text, INVALID, str(error)))
         shown = {name: read.get(name, record.cells.get(name, "")) for name, c in self.columns.items() if c.is_input}
@@ -93,13 +107,15 @@ class _Referee(NamedTuple):
         return Row(record.number, shown, checks)
 
 
-def _columns(layout: Layout, quantity: Quantity) -> dict[str, _Column]:
-    columns = {}
+def _columns(layout: Layout, quantity: Quantity, parts: Sequence[Quantity]) -> dict[str, _Column]:
+    """Each column of the file, read as the first of the parts that has it would read it."""
+    columns, known = {}, {column.name: column for part in reversed(parts) for column in part.columns}
     for column in quantity.columns:
         if (header := layout.headers.get(column.name)) is not None:
             texts = () if isinstance(column, Input) else (r.cells.get(column.name, "") for r in layout.records)
             precision = Precision.of(texts, layout.mark)
             columns[column.name] = _Column(
+                known.get(column.name),
                 header,
                 layout.mark,
                 is_input=isinstance(column, Input),
@@ -107,35 +123,37 @@ def _columns(layout: Layout, quantity: Quantity) -> dict[str, _Column]:
                 is_complement=bool(quantity.complemented(header)),
                 precision=precision,
                 ones_are_rounded=layout.is_vectors and precision.figures <= 2,
+                seen={},
             )
     return columns
 
 
 def inputs_of(layout: Layout, quantity: Quantity) -> Iterator[Inputs]:
     """The inputs of each row that can be read."""
-    columns = _columns(layout, quantity.widened)
+    columns = _columns(layout, quantity.widened, [quantity.widened])
     for record in layout.records:
         with suppress(InputError):
             inputs = [column for column in quantity.widened.inputs if column.name in record.cells]
             if not record.damage:
-                yield {column.name: columns[column.name].read(column, record.cells[column.name]) for column in inputs}
+                yield {column.name: columns[column.name].read(record.cells[column.name]) for column in inputs}
 
 
-def _other_conventions(referee: _Referee, layout: Layout, rows: Sequence[Row], fixed: Inputs) -> Iterator[str]:
+def _other_conventions(
+    referee: _Referee, layout: Layout, rows: Sequence[Row], fixed: Inputs, run: Runner
+) -> Iterator[str]:
     """Each choice that the user left open, and under which all the wrong numbers of a part would pass."""
+    wrong = [(record, row) for record, row in zip(layout.records, rows) if row.verdict == WRONG]
     for part, settings in referee.parts:
         results = {result.name for result in part.results}
         failed = [
-            record
-            for record, row in zip(layout.records, rows)
-            if any(check.verdict == WRONG and check.column in results for check in row.checks)
+            record for record, row in wrong if any(c.verdict == WRONG and c.column in results for c in row.checks)
         ]
         left_open = [c for c in (*part.inputs, *part.options) if c.name not in fixed | layout.headers]
         for column in left_open if failed else ():
             for word in column.choices or (_USUAL_LEVELS if column.complements else ()):
                 setting = {column.name: read_input(column, word)}
                 other = referee._replace(parts=[(part.including(setting), settings | setting)])
-                if word != column.default and all(other.row(record).verdict == OK for record in failed):
+                if word != column.default and run.holds_for_all(other.passes, failed):
                     names = " and ".join(result.name for result in part.results if result.name in layout.headers)
                     yield f"Every wrong {names} is right under another convention: give {column.name}={word}."
 
@@ -162,7 +180,7 @@ def _each_once(referee: _Referee, records: Sequence[Record], run: Runner) -> lis
     keys = [(record.damage, *record.cells.values(), *map(type, record.cells.values())) for record in records]
     distinct = dict(zip(keys, records))
     judged = dict(zip(distinct, run(referee.row, list(distinct.values()))))
-    return [judged[key]._replace(place=record.number) for key, record in zip(keys, records)]
+    return [Row(record.number, *judged[key][1:]) for key, record in zip(keys, records)]
 
 
 def verify_records(layout: Layout, quantity: Quantity, fixed: Inputs, rules: Rules, run: Runner) -> Verification:
@@ -176,7 +194,7 @@ def verify_records(layout: Layout, quantity: Quantity, fixed: Inputs, rules: Rul
         for level, result in product([column for column in assumed if column.complements], part.results):
             check_level(layout.headers.get(result.name, ""), result.side, as_value(level.default), f"{level.name}=")
         notes += [f"The file has no column {c.name}, so {c.name} = {c.default} was used." for c in assumed]
-    referee = _Referee(parts, _columns(layout, quantity.widened), rules)
+    referee = _Referee(parts, _columns(layout, quantity.widened, [part for part, _ in parts]), rules)
     rows = _each_once(referee, layout.records, run)
     notes += [*_translations(layout, quantity.widened), *_remarks(rows)]
-    return Verification(quantity.name, rows, [*_other_conventions(referee, layout, rows, fixed), *notes])
+    return Verification(quantity.name, rows, [*_other_conventions(referee, layout, rows, fixed, run), *notes])

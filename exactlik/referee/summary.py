@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import collections
+import heapq
 import html
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..report.tables import WIDTH, Cell, Numeral, Table, numeral_or_label, wrapped
@@ -13,6 +14,7 @@ from .cells import given_cell
 from .verdicts import INACCURATE, INVALID, OK, OUT_OF_RANGE, ROUNDED, UNDECIDED, UNDETERMINED, WRONG, Check
 
 _ORDER = (WRONG, INVALID, UNDECIDED, OK)
+_RANKS = {verdict: rank for rank, verdict in enumerate(_ORDER)}
 _SHOWN = 10
 _LONGEST = 26
 
@@ -27,12 +29,20 @@ class Row(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        return min((check.verdict for check in self.checks), key=_ORDER.index)
+        found = OK
+        for check in self.checks:
+            if _RANKS[check.verdict] < _RANKS[found]:
+                found = check.verdict
+        return found
 
 
 def _severity(pair: tuple[Row, Check]) -> tuple[int, float]:
     _, check = pair
-    return _ORDER.index(check.verdict), -check.log_error
+    return _RANKS[check.verdict], -check.log_error
+
+
+def _worst(pairs: Iterable[tuple[Row, Check]], count: int | None) -> list[tuple[Row, Check]]:
+    return sorted(pairs, key=_severity) if count is None else heapq.nsmallest(count, pairs, key=_severity)
 
 
 class Verification:
@@ -78,11 +88,11 @@ class Verification:
         return ((row, check) for row in self.rows for check in row.checks)
 
     def _worst_pairs(self, count: int | None) -> list[tuple[Row, Check]]:
-        return sorted(self._pairs(), key=_severity)[:count]
+        return _worst(self._pairs(), count)
 
     def table(self) -> Table:
         """One line for each number, in the order given."""
-        return Table(_line(row, check) for row, check in self._pairs())
+        return Table(line for row in self.rows for line in _lines(row, row.checks))
 
     def worst(self, count: int | None = _SHOWN) -> Table:
         """The same lines, worst first."""
@@ -98,7 +108,7 @@ class Verification:
 
     def _failed(self, count: int | None, verdict: str | None = None) -> list[tuple[Row, Check]]:
         wanted = [verdict] if verdict else [WRONG, INVALID, UNDECIDED]
-        return sorted(((row, check) for row, check in self._pairs() if check.verdict in wanted), key=_severity)[:count]
+        return _worst(((row, check) for row, check in self._pairs() if check.verdict in wanted), count)
 
     def _remarks(self, count: int | None) -> list[str]:
         """What the table of the worst numbers does not say."""
@@ -142,18 +152,25 @@ def _short(cell: Cell) -> Cell:
     return type(cell)(f"{cell[:14]}...{cell[-7:]}") if isinstance(cell, str) and len(cell) > _LONGEST else cell
 
 
+def _lines(row: Row, checks: Iterable[Check]) -> Iterator[dict[str, Cell]]:
+    is_in_file = isinstance(row.place, int)
+    inputs = {name: given_cell(given) for name, given in row.inputs.items()}
+    for check in checks:
+        yield {
+            "row" if is_in_file else "case": row.place,
+            **inputs,
+            "column": check.column,
+            "given": numeral_or_label(check.given),
+            "true": check.true,
+            "digits": check.digits,
+            **({} if is_in_file else {"ulps": check.ulps and Numeral(check.ulps)}),
+            "verdict": check.verdict,
+            "reason": check.reason,
+        }
+
+
 def _line(row: Row, check: Check) -> dict[str, Cell]:
-    return {
-        "row" if isinstance(row.place, int) else "case": row.place,
-        **{name: given_cell(given) for name, given in row.inputs.items()},
-        "column": check.column,
-        "given": numeral_or_label(check.given),
-        "true": check.true,
-        "digits": check.digits,
-        **({} if isinstance(row.place, int) else {"ulps": check.ulps and Numeral(check.ulps)}),
-        "verdict": check.verdict,
-        "reason": check.reason,
-    }
+    return next(_lines(row, [check]))
 
 
 def _call(inputs: dict[str, Any]) -> str:

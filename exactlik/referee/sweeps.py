@@ -14,7 +14,7 @@ from .cells import Style, StyleName, absent, flattened, given_cell
 from .grids import Axis, points
 from .inputs import read_input
 from .quantity import Inputs, Quantity
-from .work import Runner
+from .work import Runner, rare_collections
 
 Outcome = tuple[dict[str, Cell], ExactlikError | None]
 
@@ -88,6 +88,7 @@ def assembled(inputs: Sequence[Mapping[str, Cell]], outcomes: Sequence[Outcome])
     return found
 
 
+@rare_collections()
 def table(
     what: str | Callable[..., object],
     grid: Mapping[str, Axis] | None = None,

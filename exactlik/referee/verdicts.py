@@ -12,10 +12,13 @@ from flint import arb
 from ..errors import ExactlikError, Undecided
 from ..hints import NumberLike
 from ..limits import MAX_DIGITS
-from ..real import Exact, Value, as_value, working
+from ..real import Value, as_value, compare, working
 from ..real.balls import is_infinite, magnitude
+from ..real.digits import figures_of_ball, written_figures
+from ..real.inputs import point_value
 from ..real.precision import bits_for
-from ..real.proving import GUARD_BITS, decide
+from ..real.proving import decide
+from ..real.rounding import to_figures
 from ..report.tables import Cell
 from ..validation import as_choice, as_probability
 from .cells import Style, absent
@@ -28,7 +31,7 @@ ROUNDED, INACCURATE = "correctly rounded", "neither correctly rounded nor within
 OUT_OF_RANGE = "beyond the range of doubles"
 UNDETERMINED = "the data do not determine it"
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_UPWARDS = Style(2, outward=True)
+_SPARE_BITS, _GUARD_BITS = 5, 11  # past the digits compared: to measure the error, and for the loss in computing
 _LEAST_EXPONENT = -1074  # of a double
 
 
@@ -62,29 +65,29 @@ def _enclosure(truth: Value, bits: int) -> arb:
     def narrow(ball: arb) -> arb | None:
         return ball if is_infinite(ball) or ball.rel_accuracy_bits() >= bits else None
 
-    return decide(truth, narrow, bits + GUARD_BITS, "the true value")
+    return decide(truth, narrow, bits + _GUARD_BITS, "the true value")
 
 
-def _within(truth: Value, said: Value, below: Value, above: Value) -> bool:
-    """Whether said - below <= truth <= said + above: from the enclosure in hand, or else by exact comparison."""
-    gap, least, most = truth.ball() - said.ball(), -below.ball(), above.ball()
-    if gap < least or gap > most:
-        return False
-    return least < gap < most or said - below <= truth <= said + above
+def _within(truth: Value, said: Value, gap: arb, below: Value, above: Value) -> bool:
+    """Whether said - below <= truth <= said + above: from `gap`, which encloses truth - said, or else exactly."""
+    least, most = -below.ball(), above.ball()
+    if least < gap < most:
+        return True
+    return not (gap < least or gap > most) and said - below <= truth <= said + above
 
 
-def _why_it_passes(claim: Claim, said: Value, truth: Value, rules: Rules, side: int) -> str | None:
+def _why_it_passes(claim: Claim, said: Value, truth: Value, gap: arb, rules: Rules, side: int) -> str | None:
     """The first rule that is proved to let the number pass. `side` is that of `Result`."""
     is_positive = said.sign() > 0
     if claim.inner is not None and claim.outer is not None and (claim.is_double or rules.rounding != "none"):
         below, above = (claim.inner, claim.outer) if is_positive else (claim.outer, claim.inner)
-        if _within(truth, said, below, above):
+        if _within(truth, said, gap, below, above):
             return ROUNDED
         if claim.is_rounded and rules.rounding == "outward" and side:
             is_next = said - 2 * below < truth <= said if side > 0 else said <= truth < said + 2 * above
             if is_next:
                 return "rounded outwards"
-    error, allowed = abs(said.ball() - truth.ball()), rules.rtol.ball() * abs(truth.ball())
+    error, allowed = abs(gap), rules.rtol.ball() * abs(truth.ball())
     if error > allowed:
         return None
     # With rtol < 1, |said - truth| <= rtol |truth| gives both one sign, and solving it for the truth gives this.
@@ -98,63 +101,63 @@ def _ulps(error: arb, ball: arb) -> str:
     ulps = (error.abs_upper() * arb((1, -unit))).upper()
     if 100 * ulps < 1:
         return "0.01"
-    mantissa, exponent = ulps.man_exp()
-    return _UPWARDS.number(Exact(mantissa) * Exact(2) ** int(exponent), "high")
+    rounded = figures_of_ball(ulps, 2, "ceiling", 10) or to_figures(point_value(ulps), 2, "ceiling")
+    return written_figures(rounded, 2, keep_zeros=True)
 
 
 def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> Check:
-    bits = bits_for(min(MAX_DIGITS, max(claim.figures, DOUBLE_FIGURES, rules.style.digits))) + 12
-    with working(bits + GUARD_BITS):
+    bits = bits_for(min(MAX_DIGITS, max(claim.figures, DOUBLE_FIGURES, rules.style.digits))) + _SPARE_BITS
+    with working(bits + _GUARD_BITS):
         ball = _enclosure(truth, bits)
-        check = Check(name, claim.text, WRONG, "", rules.style.number(truth), 0)
+        true = rules.style.figures(ball) or rules.style.number(truth)
         if (said := claim.value) is None:
-            return check._replace(reason="not a number" if claim.text else "missing")
+            return Check(name, claim.text, WRONG, "not a number" if claim.text else "missing", true, 0)
         if claim.bound:
-            if _BOUNDS[claim.bound](truth, said):
-                return _passed(check, "the bound holds")
-            return check._replace(reason="the bound does not hold")
-        if is_infinite(ball) or said.is_infinite():
-            return _judged_infinite(check, claim, said, truth, ball)
-        error = said.ball() - ball
-        if error.is_zero():
-            exact = _passed(check, "exact")
-            return exact._replace(digits=claim.figures or DOUBLE_FIGURES, ulps="0" if claim.is_double else None)
-        check = _measured(check, claim, error, ball)
-        return _concluded(check, claim, _why_it_passes(claim, said, truth, rules, side), said.sign() == 0)
+            is_right = _BOUNDS[claim.bound](truth, said)
+            reason = "the bound holds" if is_right else "the bound does not hold"
+        elif not ball.is_finite() or said.is_infinite():
+            is_right, reason = _judged_infinite(claim, said, truth, ball)
+        else:
+            return _judged_finite(name, claim, said, truth, ball, true, rules, side)
+        if is_right:  # with no error to measure
+            return Check(name, claim.text, OK, reason, true, log_error=-math.inf)
+        return Check(name, claim.text, WRONG, reason, true, 0)
 
 
-def _passed(check: Check, reason: str) -> Check:
-    """A pass that has no error to measure."""
-    return check._replace(verdict=OK, reason=reason, digits=None, log_error=-math.inf)
-
-
-def _judged_infinite(check: Check, claim: Claim, said: Value, truth: Value, ball: arb) -> Check:
+def _judged_infinite(claim: Claim, said: Value, truth: Value, ball: arb) -> tuple[bool, str]:
     # An infinite double is also what a true value past the largest double rounds to.
     if said == truth or (claim.is_double and said.is_infinite() and float(truth) == float(said)):
-        return _passed(check, "exact" if is_infinite(ball) else OUT_OF_RANGE)
-    return check._replace(reason="overflow" if said.is_infinite() else "the true value is infinite")
+        return True, "exact" if is_infinite(ball) else OUT_OF_RANGE
+    return False, "overflow" if said.is_infinite() else "the true value is infinite"
 
 
-def _measured(check: Check, claim: Claim, error: arb, ball: arb) -> Check:
-    """With the size of the error. The count of digits comes from an upper bound on it, so it is never too high."""
-    relative = (error / ball).abs_upper()
-    log_error = float(relative.log_base(10).upper()) if relative.is_finite() else math.inf
-    return check._replace(
-        digits=min(claim.figures, math.floor(-log_error)) if log_error < 0 else 0,
-        ulps=_ulps(error, ball) if claim.is_double else None,
-        log_error=log_error,
+def _judged_finite(
+    name: str, claim: Claim, said: Value, truth: Value, ball: arb, true: Cell, rules: Rules, side: int
+) -> Check:
+    """The count of digits comes from an upper bound on the error, so it is never too high."""
+    gap = ball - said.ball()
+    if gap.is_zero():
+        ulps = "0" if claim.is_double else None
+        return Check(name, claim.text, OK, "exact", true, claim.figures or DOUBLE_FIGURES, ulps, -math.inf)
+    relative = (gap / ball).abs_upper()
+    log_error = float((relative.log() / arb.const_log10()).upper()) if relative.is_finite() else math.inf
+    digits: int | None = min(claim.figures, math.floor(-log_error)) if log_error < 0 else 0
+    verdict, reason = OK, _why_it_passes(claim, said, truth, gap, rules, side)
+    if reason is None:
+        verdict, reason = WRONG, _why_it_fails(claim, said)
+    elif claim.is_double and said.sign() == 0:
+        reason, digits, log_error = OUT_OF_RANGE, None, -math.inf
+    elif reason == ROUNDED and claim.is_rounded:
+        digits = claim.figures
+    return Check(
+        name, claim.text, verdict, reason, true, digits, _ulps(gap, ball) if claim.is_double else None, log_error
     )
 
 
-def _concluded(check: Check, claim: Claim, why_it_passes: str | None, is_zero: bool) -> Check:
-    if why_it_passes is None and claim.stands_for_itself:
-        return check._replace(reason=f"{claim.text} is read as exact, and is not within rtol")
-    if why_it_passes is None:
-        return check._replace(reason="underflow" if is_zero and not claim.is_rounded else INACCURATE)
-    if is_zero and claim.is_double:
-        return _passed(check, OUT_OF_RANGE)
-    all_correct = why_it_passes == ROUNDED and claim.is_rounded
-    return check._replace(verdict=OK, reason=why_it_passes, digits=claim.figures if all_correct else check.digits)
+def _why_it_fails(claim: Claim, said: Value) -> str:
+    if claim.stands_for_itself:
+        return f"{claim.text} is read as exact, and is not within rtol"
+    return "underflow" if not claim.is_rounded and said.sign() == 0 else INACCURATE
 
 
 def _unjudged(name: str, claim: Claim, error: ExactlikError) -> Check:
@@ -173,7 +176,7 @@ def judge(name: str, claim: Claim, truth: Value | int | None, rules: Rules, side
     if truth is None:
         return _judged_undetermined(name, claim)
     try:
-        check = _judged(name, claim, as_value(truth), rules, side)
+        check = _judged(name, claim, truth if isinstance(truth, Value) else as_value(truth), rules, side)
     except ExactlikError as error:
         return _unjudged(name, claim, error)
     if not isinstance(truth, int):
@@ -203,10 +206,12 @@ def judge_row(quantity: Quantity, inputs: Inputs, claims: Mapping[str, Claim], r
 
 def _descending(quantity: Quantity, claims: Mapping[str, Claim]) -> bool:
     """Whether the lower limit is said to be above the upper one."""
-    if not quantity.is_interval or len(claims) < 2 or any(claim.bound for claim in claims.values()):
+    if not quantity.is_interval or len(claims) < 2:
         return False
-    low, high = (claims[result.name].value for result in quantity.results)
-    return low is not None and high is not None and low > high
+    low, high = claims[quantity.results[0].name], claims[quantity.results[1].name]
+    return (
+        not (low.bound or high.bound or low.value is None or high.value is None) and compare(low.value, high.value) > 0
+    )
 
 
 def _crossed(

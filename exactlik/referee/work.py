@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -10,17 +11,31 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
+from ..caching import sharing
 from ..errors import InputError
 from ..limits import MAX_JOBS
 from ..real.precision import Budget, budget, current_budget
+from ..real.waiting import is_terminal
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 _MAX_BATCH = 200
+_BETWEEN_COLLECTIONS = 100_000  # new objects
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """By default Python would search all of sympy and every finished row for cycles, each few thousand rows."""
+    youngest, *others = gc.get_threshold()
+    gc.set_threshold(youngest and max(youngest, _BETWEEN_COLLECTIONS), *others)
+    try:
+        yield
+    finally:
+        gc.set_threshold(youngest, *others)
 
 
 def _batch(function: Callable[[Item], Outcome], items: Sequence[Item], allowed: Budget) -> list[Outcome]:
-    with budget(*allowed):  # a worker does not inherit the caller's context
+    with budget(*allowed), sharing(), rare_collections():  # a worker does not inherit the caller's context
         return [function(item) for item in items]
 
 
@@ -47,9 +62,7 @@ class Runner:
             raise InputError(f"executor must be a concurrent.futures executor, not {self.executor!r:.60}")
 
     def __call__(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-        from tqdm import tqdm
-
-        with ExitStack() as stack:
+        with sharing(), ExitStack() as stack:
             results: Iterator[Outcome] = map(function, items)
             executor = stack.enter_context(_workers(self.jobs)) if self.jobs > 1 else self.executor
             if executor is not None:
@@ -57,8 +70,20 @@ class Runner:
                 if executor is self.executor:  # the caller's workers live on, so they must not be left our work
                     stack.callback(lambda: [future.cancel() for future in futures])
                 results = (result for future in futures for result in future.result())
-            hidden, delay = None if self.progress is None else not self.progress, 0 if self.progress else 1
-            return list(tqdm(results, total=len(items), unit="row", disable=hidden, delay=delay, leave=False))
+            return list(self._with_progress(results, len(items)))
+
+    def holds_for_all(self, test: Callable[[Item], bool], items: Sequence[Item]) -> bool:
+        """The first failure ends the work, so it is done here."""
+        with sharing():
+            return all(self._with_progress(map(test, items), len(items)))
+
+    def _with_progress(self, results: Iterator[Outcome], count: int) -> Iterator[Outcome]:
+        if not (is_terminal() if self.progress is None else self.progress):
+            yield from results
+            return
+        from tqdm import tqdm
+
+        yield from tqdm(results, total=count, unit="row", delay=0 if self.progress else 1, leave=False)
 
 
 @contextmanager
