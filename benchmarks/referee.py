@@ -197,6 +197,7 @@ WORKLOADS = [
         for n in (40, 2000)
     ],
     typed("exactlik --help", "--help", 0.2),
+    typed("exactlik test --help", "test --help", 0.2),
     typed("exactlik list", "list"),
     typed("exactlik reproduce", "reproduce", 2),
     typed("exactlik test", "test t^40*(1-t)^{n} --space t=0..1 --hypothesis t>=1/2"),

@@ -1,4 +1,4 @@
-"""The table of commands. Only the one that is asked for is loaded, so the overview is quick."""
+"""Reading the command line. A command is loaded only once its arguments are accepted."""
 
 from __future__ import annotations
 
@@ -8,18 +8,8 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from importlib import import_module
 
 from .. import __version__
+from .signatures import COMMANDS
 
-# Each names a module of `commands`.
-COMMANDS = {
-    "reproduce": "recompute the numbers that the papers print",
-    "test": "weigh one hypothesis by every method, side by side",
-    "fit": "a regression on a file of data",
-    "plan": "the chances of weak and misleading evidence, and sample sizes",
-    "table": "a named quantity over a grid",
-    "verify": "check another program's numbers",
-    "vectors": "inputs with proved answers, for other test suites",
-    "list": "the named quantities and their columns",
-}
 _OVERVIEW = """\
 examples:
   exactlik reproduce
@@ -42,17 +32,16 @@ def _overview_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"exactlik {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, purpose in COMMANDS.items():
+    for name, (purpose, _) in COMMANDS.items():
         commands.add_parser(name, help=purpose)
     return parser
 
 
 @functools.cache
 def _command_parser(name: str) -> ArgumentParser:
-    command = import_module(f".commands.{name}", __package__)
-    parser = ArgumentParser(f"exactlik {name}", description=COMMANDS[name], formatter_class=RawDescriptionHelpFormatter)
-    command.add_arguments(parser)
-    parser.set_defaults(run=command.run)
+    purpose, add_arguments = COMMANDS[name]
+    parser = ArgumentParser(f"exactlik {name}", description=purpose, formatter_class=RawDescriptionHelpFormatter)
+    add_arguments(parser)
     return parser
 
 
@@ -63,4 +52,6 @@ def parse(arguments: list[str]) -> Namespace:
     start = next((place + 1 for place, word in enumerate(arguments) if word in COMMANDS), len(arguments))
     name = _overview_parser().parse_args(arguments[:start]).command
     # Settings and options may come in any order, which argparse allows only in a parser without subcommands.
-    return _command_parser(name).parse_intermixed_args(arguments[start:])
+    options = _command_parser(name).parse_intermixed_args(arguments[start:])
+    options.run = import_module(f".commands.{name}", __package__).run
+    return options

@@ -19,11 +19,9 @@ from ..referee.computing import exact_variable
 from ..referee.deferred import stats
 from ..referee.grids import typed_values
 from .formulas import FUNCTIONS, NAME, Formula, chain
-from .options import listed
 
 _FAMILIES = {name.lower(): family for name, family in FAMILIES.items() if family.typed}
 _FAMILY_NAMES = ", ".join(family.name for family in _FAMILIES.values())
-FAMILIES_HELP = listed("distributions", [family.signature.replace(" ", "") for family in _FAMILIES.values()])
 _Key: TypeAlias = sympy.Symbol | tuple[sympy.Symbol, ...]
 
 

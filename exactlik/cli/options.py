@@ -7,6 +7,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
+from ..distributions.families import FAMILIES
 from ..errors import InputError
 from ..referee.catalogue import CATALOGUE
 from ..report.tables import FORMATS
@@ -14,6 +15,16 @@ from ..report.tables import FORMATS
 
 def listed(title: str, entries: Iterable[str]) -> str:
     return f"{title}:\n" + textwrap.indent(textwrap.fill(", ".join(entries), 77, break_on_hyphens=False), "  ")
+
+
+FAMILIES_HELP = listed("distributions", [each.signature.replace(" ", "") for each in FAMILIES.values() if each.typed])
+FIT_COLUMNS = {
+    "trials": "logistic, probit: the outcome counts successes out of these",
+    "exposure": "poisson: it multiplies the mean",
+    "offset": "it is added to the linear predictor",
+    "event": "survival: 1 for an event, 0 for a censored time",
+    "strata": "cox, conditional-logistic",
+}
 
 
 def add_output_options(parser: ArgumentParser, digits: int = 6) -> None:

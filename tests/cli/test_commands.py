@@ -199,9 +199,12 @@ def test_bad_input_gives_status_2_and_writes_nothing(run, tmp_path, command, mes
     assert [path.read_text() for path in tmp_path.iterdir()] == [SOUND]
 
 
-@pytest.mark.parametrize(("word", "shown"), [("--help", b"exit status"), ("list", b"clopper-pearson")])
-def test_help_and_the_list_load_nothing_heavy(word, shown):
-    found = subprocess.run([sys.executable, "-X", "importtime", "-m", "exactlik", word], capture_output=True)
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [("--help", b"exit status"), ("list", b"clopper-pearson"), ("test -h", b"Beta("), ("fit -h", b"weibull")],
+)
+def test_help_and_the_list_load_nothing_heavy(line, shown):
+    found = subprocess.run([sys.executable, "-X", "importtime", "-m", "exactlik", *line.split()], capture_output=True)
     loaded = {line.split()[-1] for line in found.stderr.decode().splitlines()}
     assert shown in found.stdout and loaded.isdisjoint({"sympy", "flint", "mpmath", "numpy", "tabulate"})
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from sympy import exp
 
 from ...errors import InputError
 from ...likelihood.likelihood import Likelihood
-from ...likelihood.regression import FAMILIES, TIES
 from ...referee.cells import Style
 from ...referee.coefficient_tables import verify_coefficients
 from ...referee.data_files import read_data
@@ -17,44 +16,8 @@ from ...referee.verdicts import Rules
 from ...report.coefficients import Coefficients, tabulated
 from ...report.plots.likelihoods import profile_panels
 from ...report.table_files import same_file, write_picture
-from ..options import add_output_options, add_style_options, add_verdict_options
+from ..options import FIT_COLUMNS
 from ..output import check_plot, chosen_format, emit, emit_table, emit_verdicts, paragraphs, status_of, tell
-
-_COLUMN_OPTIONS = {
-    "trials": "logistic, probit: the outcome counts successes out of these",
-    "exposure": "poisson: it multiplies the mean",
-    "offset": "it is added to the linear predictor",
-    "event": "survival: 1 for an event, 0 for a censored time",
-    "strata": "cox, conditional-logistic",
-}
-_HELP = """\
-examples:
-  exactlik fit births.csv "low ~ age + C(race) + smoke" --family logistic
-  exactlik fit trial.xlsx "time ~ arm" --family cox --event died --exponentiate
-
-A formula has column names, the operators + - * : / ^, C() for a category,
-I() for arithmetic, and a few functions such as log. It is never executed."""
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_output_options(parser)
-    parser.set_defaults(digits=None)  # --check shows more
-    parser.epilog = _HELP
-    add = parser.add_argument
-    add("file", metavar="FILE", help="CSV, TSV, JSON or xlsx; - is standard input")
-    add("formula", help='such as "low ~ age + smoke"')
-    add("--family", required=True, choices=FAMILIES, metavar="FAMILY", help=", ".join(FAMILIES))
-    for name, meaning in _COLUMN_OPTIONS.items():
-        add(f"--{name}", metavar="COLUMN", help=meaning)
-    add("--ties", choices=TIES, default=TIES[0], help="cox (default: efron)")
-    add("--alpha", default="0.05", help="of the profile intervals (default 0.05)")
-    add("--k", default="8", help="of the 1/k intervals (default 8)")
-    add("--exponentiate", action="store_true", help="odds, rate or hazard ratios")
-    add("--plot", metavar="FILE", help="draw the profile likelihoods (png, pdf or svg)")
-    add("--of", action="append", default=[], metavar="NAME", help="plot only this coefficient")
-    add("--check", metavar="FILE", help="judge a table of coefficients, as R's broom writes it")
-    add_style_options(parser)
-    add_verdict_options(parser)
 
 
 def run(options: Namespace) -> int:
@@ -97,7 +60,7 @@ def _check_files(options: Namespace) -> None:
 
 
 def _likelihood(options: Namespace) -> Likelihood:
-    columns = {name: getattr(options, name) for name in _COLUMN_OPTIONS if getattr(options, name) is not None}
+    columns = {name: getattr(options, name) for name in FIT_COLUMNS if getattr(options, name) is not None}
     try:
         data, notes = read_data(options.file, options.formula, columns.values(), options.sheet, options.decimal)
     except ImportError:

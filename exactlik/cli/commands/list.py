@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from itertools import groupby
 
 from ...referee.catalogue import is_named, lookup, quantities
 from ...report.tables import wrapped
-from ..options import add_output_options
 from ..output import (
     SUCCESS,
     chosen_format,
     emit,
     emit_table,
 )
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_output_options(parser)
-    parser.add_argument("quantity", nargs="?", metavar="WORD", help="a quantity to explain, or a word to search for")
 
 
 def run(options: Namespace) -> int:

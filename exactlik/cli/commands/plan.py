@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 import exactlik as el
 
@@ -12,27 +12,12 @@ from ...referee.cells import Style, absent
 from ...referee.grids import typed_values
 from ...report.tables import Table
 from ...validation import as_count
-from ..models import FAMILIES_HELP, read_distribution
-from ..options import add_output_options, add_style_options
+from ..models import read_distribution
 from ..output import (
     chosen_format,
     emit_table,
     status_of,
 )
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_output_options(parser)
-    parser.epilog = FAMILIES_HELP
-    add = parser.add_argument
-    add("h1", metavar="H1", help='one observation under the first hypothesis, such as "Bernoulli(1/2)"')
-    add("h2", metavar="H2", help='and under the second, such as "Bernoulli(0.7)"')
-    add("-k", "--k", default="8", help="the likelihood ratio that counts as strong (default 8)")
-    add("-n", "--n", help="sample sizes, such as 10,20 or 5..50:5 (default: those that meet the bounds)")
-    add("--weak", help="find the sample size that keeps weak evidence this rare (default 0.05 without --n)")
-    add("--misleading", help="and misleading evidence this rare")
-    add("--under", metavar="TRUTH", help="1, 2 or a third distribution (default: both 1 and 2)")
-    add_style_options(parser)
 
 
 def run(options: Namespace) -> int:

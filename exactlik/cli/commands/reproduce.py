@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from ... import papers
 from ...report.tables import Table, numeral_or_label
-from ..options import add_output_options
 from ..output import (
     SUCCESS,
     WRONG,
@@ -15,13 +14,6 @@ from ..output import (
     emit_table,
     tell,
 )
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_output_options(parser)
-    add = parser.add_argument
-    add("paper", nargs="?", type=str.lower, choices=("walley", "royall"), help="default: both")
-    add("--figures", metavar="DIR", help="also draw the papers' figures here")
 
 
 def run(options: Namespace) -> int:

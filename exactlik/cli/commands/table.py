@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from ...referee.catalogue import lookup
 from ...referee.sweeps import table
 from ...report.tables import Table
-from ..options import add_output_options, add_quantity_options, add_style_options, read_pairs, row_options
+from ..options import read_pairs, row_options
 from ..output import (
     chosen_format,
     emit_table,
     status_of,
     tell,
 )
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_output_options(parser)
-    add_quantity_options(parser)
-    parser.add_argument(
-        "settings", nargs="*", metavar="NAME=VALUES", help="n=10, x=0..n, p=0.1..0.9:0.1, alpha=0.05,0.01"
-    )
-    add_style_options(parser)
 
 
 def run(options: Namespace) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -20,8 +20,7 @@ from ...report.table_files import write_picture
 from ...report.tables import Cell, Numeral, Table, numeral_or_label
 from ...spaces.measure import BLIND_CHOICE
 from ..formulas import Formula
-from ..models import FAMILIES_HELP, parameters_of, read_q, read_space
-from ..options import add_output_options, add_style_options
+from ..models import parameters_of, read_q, read_space
 from ..output import (
     check_plot,
     chosen_format,
@@ -37,23 +36,6 @@ if TYPE_CHECKING:
 _NUMBERS = ("consistency", "lower", "upper")
 _SOME_Q = '--q "mu ~ Normal(0, 10)" or --q "rate ~ Exponential(1)"'
 _SECTION_TITLES = {"markdown": "## {}", "latex": r"\subsection*{{{}}}"}
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_output_options(parser)
-    parser.epilog = FAMILIES_HELP
-    add = parser.add_argument
-    add("likelihood", help='a formula such as "theta*(1-theta)^5"')
-    add("--space", action="append", required=True, help="theta=0..1, mu=-oo..oo, s=(0,5], k={1,2,3} or a+b+c=1")
-    add("--hypothesis", required=True, help='such as "theta >= 1/2", "c = e" or "0.4 < theta < 0.6"')
-    add("--q", action="append", default=[], help='such as "theta ~ Beta(1/2, 1/2)" (default: uniform)')
-    add("--alpha0", help="the largest level with a guarantee under contamination (default 0.1)")
-    add("--s", default="1", help="the weight of the imprecise beta priors (default 1)")
-    add("--psi", metavar="FORMULA", help='the scale of the bounded derivative model, such as "log(theta)"')
-    add("--c", default="1", help="and its bound on the log prior's derivative (default 1)")
-    add("--explain", action="store_true", help="show the derivations too")
-    add("--plot", metavar="FILE", help="draw the likelihood (png, pdf or svg)")
-    add_style_options(parser)
 
 
 class _Answer(NamedTuple):

@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from ...referee.catalogue import lookup
 from ...referee.reference import vectors
-from ..options import add_output_options, add_quantity_options, read_pairs, row_options
+from ..options import read_pairs, row_options
 from ..output import (
     chosen_format,
     emit_table,
     status_of,
 )
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_output_options(parser, digits=30)
-    add_quantity_options(parser)
-    add = parser.add_argument
-    add("settings", nargs="*", metavar="NAME=VALUE", help="hold an input fixed, such as alternative=two-sided")
-    add("--count", type=int, default=100, metavar="N", help="ordinary cases, after the hard ones (default 100)")
-    add("--seed", type=int, default=0, metavar="N", help="for the ordinary cases (default 0)")
-    add("--max-n", type=int, metavar="N", help="leave out cases with a larger count")
 
 
 def run(options: Namespace) -> int:

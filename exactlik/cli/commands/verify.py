@@ -3,25 +3,14 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from ...errors import InputError
 from ...referee.catalogue import lookup
 from ...referee.checking import verify
 from ...report.table_files import same_file
-from ..options import add_output_options, add_quantity_options, add_verdict_options, read_pairs, row_options
+from ..options import read_pairs, row_options
 from ..output import chosen_format, emit_verdicts
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_output_options(parser, digits=17)
-    add_quantity_options(parser)
-    add_verdict_options(parser)
-    add = parser.add_argument
-    add("file", metavar="FILE", help="CSV, TSV, JSON or xlsx; - is standard input")
-    add("settings", nargs="*", metavar="NAME=VALUE", help="an input that the file lacks, such as alpha=0.05")
-    add("--column", action="append", default=[], metavar="NAME=HEADER", help="a column with another header")
-    add("--only", action="append", default=[], metavar="NAME", help="check only this result")
 
 
 def run(options: Namespace) -> int:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ...deferred import Deferred
 from ..function import LikelihoodFunction
-from .options import FAMILIES, TIES, Family, FrameLike, Options, Ties
+from ..regression_options import FAMILIES, TIES, Family, FrameLike, Options, Ties
 
 if TYPE_CHECKING:
     from . import form as _form

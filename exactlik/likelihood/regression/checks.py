@@ -11,12 +11,12 @@ from ...errors import InputError
 from ...limits import MAX_PAIRS, MAX_STRATUM_PAIRS
 from ...real import HALF, PI, ZERO, Exact, Value, log, total
 from ...real.functions import loggamma
+from ..regression_options import Family, FrameLike, Options, Ties
 from .columns import Array, Column, as_number, combined, distinct_rows, minus
 from .design import Design, read_design
 from .factors import logarithm
 from .frames import Frame, categories_of
 from .model import BINARY, CONDITIONAL, SCALED, SIGMA, SURVIVAL, Model
-from .options import Family, FrameLike, Options, Ties
 from .rank import dependences
 from .separation import comparisons, differences, linked
 

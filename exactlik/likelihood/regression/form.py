@@ -24,6 +24,7 @@ from ...spaces.witness import Source
 from ...validation import as_choice
 from ..derivatives import Matrix
 from ..function import LikelihoodFunction
+from ..regression_options import FAMILIES, TIES, Family, FrameLike, Options, Ties
 from .checks import read_model
 from .description import describe, limits_of
 from .formulas import formula_of, formula_size
@@ -32,7 +33,6 @@ from .integrals import integral
 from .least_squares import Fitted, LeastSquares
 from .model import SIGMA
 from .objectives import objective_of
-from .options import FAMILIES, TIES, Family, FrameLike, Options, Ties
 from .points import AtPoint, ProductOverRows, SumOverRows
 from .separation import Separation, find_separation, guess_widest
 from .wording import Wording

@@ -15,8 +15,8 @@ from ...limits import MAX_DATA_ROWS
 from ...real import as_value
 from ...real.inputs import CHOOSE_A_UNIT, is_time
 from ...validation import as_column
+from ..regression_options import FrameLike
 from .columns import Array, Column, Entry
-from .options import FrameLike
 
 _ROWS_NAMED = 8
 _WHOLE_FLOATS = 2**53

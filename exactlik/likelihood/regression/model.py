@@ -9,8 +9,8 @@ import numpy as np
 from flint import fmpq
 
 from ...real import Value
+from ..regression_options import Family, Ties
 from .columns import Array, Column
-from .options import Family, Ties
 
 BINARY = ("logistic", "probit")
 SURVIVAL = ("exponential", "weibull", "lognormal")

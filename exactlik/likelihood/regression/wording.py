@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ...errors import Undecided
-from .options import Family
+from ..regression_options import Family
 
 _BINARY = "over the trials of p for a success and 1 - p for a failure, where p = "
 _TIMES = "over the rows of the density of T at a death and P(T > t) at a censored time t, where "
