@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import bisect
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from flint import arb
 
-from ..errors import Undecided
+from ..caching import Caching
+from ..errors import Reason, Undecided
 from ..real import (
     INFINITY,
     MINUS_INFINITY,
@@ -26,18 +29,62 @@ from ..real import (
     working,
 )
 from ..real.arithmetic import is_exactly
+from ..real.balls import magnitude
 from ..real.extremes import maximum, minimum
+from ..real.precision import bits
 from .callbacks import EVERY_POINT
-from .gaussian_walk import Ends, Look, Walk
+from .gaussian_walk import BallRule, Ends, HalfwayRule, Look
 
 Bands = Mapping[int, Ends]  # by sample size, up to the look at which every trial has ended
 WHOLE_LINE = (MINUS_INFINITY, INFINITY)
+_MOST_DEPTH = 10**7
 _MOST_SHOWN = 8  # looks in a derivation
 _PROOF = ", with the trapezoid rule, whose error is bounded by Poisson's summation formula"
 _RECURSION = (
     "summed over the looks by recursive integration: at each look the density of the sum is cut to the band, and what "
     "is left is convolved with the normal density of the next observations"
 )
+
+
+class Walk(Caching):
+    """The looks, and the mean of one observation in units of its sd. It keeps its best pass."""
+
+    _pass: HalfwayRule[Any] | None = None
+
+    def __init__(self, looks: Sequence[Look], drift: Value) -> None:
+        self.looks, self.drift = looks, drift
+
+    def _rule(self, accuracy: int, depth: int) -> HalfwayRule[Any]:
+        """In floats, if they lose no more than the guard bits absorb and the work repays loading numpy."""
+        sizes = [0, *[look.n for look in self.looks]]
+        is_long = len(sizes) * sizes[-1] > 200 * min(map(operator.sub, sizes[1:], sizes))
+        if is_long and accuracy + len(sizes).bit_length() <= 57 and depth <= 350 and sizes[-1] <= 2**30:
+            from .float_walk import FloatRule
+
+            return FloatRule(self.looks, self.drift, accuracy, depth)
+        return BallRule(self.looks, self.drift, accuracy, depth)
+
+    def mean(self, scores: Mapping[int, int]) -> arb:
+        """As `HalfwayRule.mean`, to the working precision. The smaller it is, the further the lattices must reach."""
+        goal, size = bits(), max(scores.values()).bit_length()
+        depth = goal + 4
+        while True:
+            if (best := self._pass) is None or best.accuracy < goal or best.depth < depth:
+                best = self._pass = self._rule(goal, depth)
+            with working(goal + 16):
+                found = best.mean(scores)
+            if not found.is_finite():
+                return found
+            if found > 0:
+                depth = goal + size - magnitude(found.lower())
+                if depth <= best.depth + 6:  # the guard bits absorb so small a shortfall
+                    return found
+            elif found.rad() > arb((1, size + 16 - best.depth)):  # the ends are too rough; depth will not help
+                return found
+            else:
+                depth = 3 * best.depth
+            if depth > _MOST_DEPTH:
+                raise Undecided("the chance is too small to find its leading digits", reason=Reason.SIZE)
 
 
 class Endings:

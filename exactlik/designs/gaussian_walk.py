@@ -27,21 +27,19 @@ import math
 import operator
 import statistics
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from flint import arb, fmpq
 
-from ..caching import Caching
 from ..errors import Reason, Undecided
 from ..limits import MAX_LATTICE_POINTS
 from ..real import Value, spend, working
-from ..real.balls import UNKNOWN, is_infinite, magnitude
-from ..real.precision import bits
+from ..real.balls import UNKNOWN, is_infinite
 
 _LEAST_ACCURACY = 10  # it keeps h**2 below 0.72 d, and so h below 1.25 sd of a half step
-_MOST_DEPTH = 10**7
 
 Ends = tuple[Value, Value]
+Masses = TypeVar("Masses")
 
 
 class Look(NamedTuple):
@@ -55,19 +53,37 @@ class Look(NamedTuple):
     targets: Sequence[Ends]
 
 
-class _Lattice(NamedTuple):
-    """The halfway points i * spacing of a step, for i from `first` on, and the mass that gets to each."""
+class Lattice(NamedTuple):
+    """The halfway points i * spacing of a step, for i in `points`."""
 
     step: int
     octave: int
     spacing: arb  # it is proportional to step * 2**octave
-    first: int
-    masses: list[arb]
-    bells: list[arb]  # exp(-x**2 / step) at each point x
+    points: range
 
 
-class HalfwayRule:
-    """One pass over the looks, with a relative error of about 2**-accuracy and an absolute one of about 2**-depth."""
+class Bridge(NamedTuple):
+    """The passage from point i of one lattice to point j of the next, through the look between them.
+
+    With half steps u and v, x leads to y with density p(y - x; u + v) times the chance that the bridge between them is
+    inside the band. The bridge is normal, with variance w = uv / (u + v) and mean m = w (x/u + y/v). The spacings make
+    m a whole multiple of one unit, so that chance can be tabulated.
+    """
+
+    low: arb  # the band, over sqrt(2w)
+    high: arb
+    unit: arb  # m / sqrt(2w) is this times i * old_stride + j * new_stride
+    old_stride: int
+    new_stride: int
+    height: arb  # the new spacing times p(0; u + v)
+    span: int  # how many old points on each side of y are within reach
+
+
+class HalfwayRule(Generic[Masses]):
+    """One pass over the looks, with a relative error of about 2**-accuracy and an absolute one of about 2**-depth.
+
+    A subclass holds the masses that get to the points of a lattice, and does the sums.
+    """
 
     def __init__(self, looks: Sequence[Look], drift: Value, accuracy: int, depth: int) -> None:
         self.accuracy, self.depth, count = accuracy, depth, len(looks)
@@ -79,7 +95,7 @@ class HalfwayRule:
         with working(self.fineness + spread + 12):
             self.reach = arb(math.sqrt(2 * math.log(2) * (depth + (6 * count).bit_length())))  # R
             self.scaled_reach = self.reach / arb(2).sqrt()
-            tail = (-self.reach * self.reach / 2).exp()
+            self.tail = tail = (-self.reach * self.reach / 2).exp()
             self.nearly_zero, self.nearly_two = tail.union(0), 2 - tail.union(0)
             self.unit = arb(math.pi / math.sqrt(2 * math.log(2) * self.fineness * self.usual_step))
             q = (-(arb.pi() ** 2) / (2 * self.unit**2 * self.usual_step)).exp()
@@ -99,14 +115,14 @@ class HalfwayRule:
         if not all(end.rad() < 1 for pairs in (bands, *targets) for pair in pairs for end in pair):
             return [UNKNOWN] * len(looks)
         lattice = self._lattice(steps[0], arb(0), arb(0))
-        height = lattice.spacing / (arb.pi() * steps[0]).sqrt()
-        lattice.masses.extend(height * bell for bell in lattice.bells)
+        masses = self._first(lattice, lattice.spacing / (arb.pi() * steps[0]).sqrt())
         sums = [arb(0)] * len(looks)
         for index, (low, high) in enumerate(bands):
-            sums[index] = sum((self._ending(lattice, *ends) for ends in targets[index]), arb(0))
+            sums[index] = sum((self._ending(lattice, masses, *ends) for ends in targets[index]), arb(0))
             if index + 1 == len(looks) or high <= low:
                 break
-            lattice = self._advanced(lattice, low, high, steps[index + 1])
+            old, lattice = lattice, self._lattice(steps[index + 1], low, high)
+            masses = self._advanced(old, masses, lattice, self._bridge(old, lattice, low, high))
         return sums
 
     def _centred(self, ends: Ends, n: int, drift: Value) -> tuple[arb, arb]:
@@ -119,8 +135,8 @@ class HalfwayRule:
         low, high = (far if end > far else -far if end < -far else end for end in sums)
         return low, high if high >= low else high.max(low)
 
-    def _lattice(self, step: int, low: arb, high: arb) -> _Lattice:
-        """The points within reach of a band, with no masses yet.
+    def _lattice(self, step: int, low: arb, high: arb) -> Lattice:
+        """The points within reach of a band.
 
         The octave is the highest with step * 4**octave <= the usual step, whose h**2 / d is so the greatest.
         """
@@ -131,53 +147,83 @@ class HalfwayRule:
         points = self._within_reach(low, high, step, spacing)
         if points.stop - points.start > MAX_LATTICE_POINTS:
             raise Undecided("two looks are too close for their size, or the chance is too small", reason=Reason.SIZE)
-        rate = -spacing * spacing / step
-        return _Lattice(step, octave, spacing, points.start, [], [(rate * (i * i)).exp() for i in points])
+        return Lattice(step, octave, spacing, points)
 
     def _within_reach(self, low: arb, high: arb, step: int, spacing: arb) -> range:
         reach = self.reach * (arb(step) / 2).sqrt()
         return range(-_ceiling((reach - low) / spacing), _ceiling((high + reach) / spacing) + 1)
 
-    def _ending(self, lattice: _Lattice, low: arb, high: arb) -> arb:
+    def _ending(self, lattice: Lattice, masses: Masses, low: arb, high: arb) -> arb:
         """The mass that the second half of the step takes to between low and high."""
         spend()
         near, scale = self._within_reach(low, high, lattice.step, lattice.spacing), arb(lattice.step).rsqrt()
-        start, stop = max(near.start, lattice.first), min(near.stop, lattice.first + len(lattice.masses))
-        low, high, spacing = low * scale, high * scale, lattice.spacing * scale
-        terms = (lattice.masses[i - lattice.first] * self._twice(low, high, i * spacing) for i in range(start, stop))
-        return sum(terms, arb(0)) / 2
+        points = range(max(near.start, lattice.points.start), min(near.stop, lattice.points.stop))
+        if not points:
+            return arb(0)
+        part = slice(points.start - lattice.points.start, points.stop - lattice.points.start)
+        return self._landing(masses, part, points, low * scale, high * scale, lattice.spacing * scale)
 
-    def _advanced(self, old: _Lattice, low: arb, high: arb, step: int) -> _Lattice:
-        """The masses halfway through the next step, of the paths that are inside the band at the look between.
+    def _bridge(self, old: Lattice, new: Lattice, low: arb, high: arb) -> Bridge:
+        octave, variance = min(old.octave, new.octave), arb(old.step + new.step) / 2
+        width = arb(fmpq(old.step * new.step, old.step + new.step)).sqrt()  # sqrt(2w)
+        return Bridge(
+            low / width,
+            high / width,
+            self.unit * width * arb((1, octave)),
+            1 << (old.octave - octave),
+            1 << (new.octave - octave),
+            new.spacing / (2 * arb.pi() * variance).sqrt(),
+            _ceiling(self.reach * variance.sqrt() / old.spacing) + 1,
+        )
 
-        With half steps u and v, x leads to y with density p(y - x; u + v) times the chance that the bridge between them
-        is inside. The bridge is normal, with variance w = uv / (u + v) and mean m = w (x/u + y/v), and
-        (y - x)**2 / (u + v) = x**2 / u + y**2 / v - m**2 / w. The spacings make m a whole multiple of one unit, so
-        each term is a product of three tabulated numbers.
-        """
-        new = self._lattice(step, low, high)
-        octave = min(old.octave, new.octave)
-        old_stride, new_stride = 1 << (old.octave - octave), 1 << (new.octave - octave)
-        width = arb(fmpq(old.step * step, old.step + step)).sqrt()  # sqrt(2w)
-        unit, low, high = self.unit * width * arb((1, octave)), low / width, high / width
+    def _first(self, lattice: Lattice, height: arb) -> Masses:
+        """`height` times exp(-x**2 / step) at each point x."""
+        raise NotImplementedError
+
+    def _landing(self, masses: Masses, part: slice, points: range, low: arb, high: arb, unit: arb) -> arb:
+        """The sum of a part of the masses, each times the chance of (low, high) for mean i * unit and variance 1/2."""
+        raise NotImplementedError
+
+    def _advanced(self, old: Lattice, masses: Masses, new: Lattice, bridge: Bridge) -> Masses:
+        """The masses halfway through the next step, of the paths that are inside the band at the look between."""
+        raise NotImplementedError
+
+
+class _Weighted(NamedTuple):
+    masses: list[arb]
+    bells: list[arb]  # exp(-x**2 / step) at each point x
+
+
+class BallRule(HalfwayRule[_Weighted]):
+    """The sums in ball arithmetic, for any accuracy."""
+
+    def _first(self, lattice: Lattice, height: arb) -> _Weighted:
+        bells = _bells(lattice)
+        return _Weighted([height * bell for bell in bells], bells)
+
+    def _landing(self, masses: _Weighted, part: slice, points: range, low: arb, high: arb, unit: arb) -> arb:
+        return (
+            sum((mass * self._twice(low, high, i * unit) for i, mass in zip(points, masses.masses[part])), arb(0)) / 2
+        )
+
+    def _advanced(self, old: Lattice, masses: _Weighted, new: Lattice, bridge: Bridge) -> _Weighted:
+        """As (y - x)**2 / (u + v) = x**2 / u + y**2 / v - m**2 / w, a term is a product of three table entries."""
+        low, high, unit, old_stride, new_stride, height, span = bridge
 
         @functools.lru_cache(1 << 14)
-        def bridge(multiple: int) -> arb:
+        def inside(multiple: int) -> arb:
             centre = unit * multiple
-            return (centre * centre).exp() * self._twice(low, high, centre)
+            return (centre * centre).exp() * self._twice(low, high, centre) / 2
 
-        variance = arb(old.step + step) / 2
-        height = new.spacing / (2 * arb.pi() * variance).sqrt() / 2
-        span = _ceiling(self.reach * variance.sqrt() / old.spacing) + 1
-        sources = list(map(operator.mul, old.masses, old.bells))
-        for j, bell in enumerate(new.bells, new.first):
+        sources, found = list(map(operator.mul, *masses)), _Weighted([], _bells(new))
+        for j, bell in zip(new.points, found.bells):
             spend()
-            beside = j * step * new_stride // (old.step * old_stride) - old.first
+            beside = j * new.step * new_stride // (old.step * old_stride) - old.points.start
             start, stop = max(0, beside - span), max(0, beside + span + 1)
-            least = (old.first + start) * old_stride + j * new_stride
-            bridges = map(bridge, range(least, least + (stop - start) * old_stride, old_stride))
-            new.masses.append(height * bell * sum(map(operator.mul, sources[start:stop], bridges)))
-        return new
+            least = (old.points.start + start) * old_stride + j * new_stride
+            chances = map(inside, range(least, least + (stop - start) * old_stride, old_stride))
+            found.masses.append(height * bell * sum(map(operator.mul, sources[start:stop], chances)))
+        return found
 
     def _twice(self, low: arb, high: arb, centre: arb) -> arb:
         """Twice the chance of (low, high) for a normal variable of variance 1/2, by the tails that do not cancel."""
@@ -196,32 +242,6 @@ def _ceiling(ball: arb) -> int:
     return int(ball.upper().ceil().unique_fmpz())
 
 
-class Walk(Caching):
-    """The looks, and the mean of one observation in units of its sd. It keeps its best pass."""
-
-    _pass: HalfwayRule | None = None
-
-    def __init__(self, looks: Sequence[Look], drift: Value) -> None:
-        self.looks, self.drift = looks, drift
-
-    def mean(self, scores: Mapping[int, int]) -> arb:
-        """As `HalfwayRule.mean`, to the working precision. The smaller it is, the further the lattices must reach."""
-        goal, size = bits(), max(scores.values()).bit_length()
-        depth = goal + 4
-        while True:
-            if (best := self._pass) is None or best.accuracy < goal or best.depth < depth:
-                best = self._pass = HalfwayRule(self.looks, self.drift, goal, depth)
-            with working(goal + 16):
-                found = best.mean(scores)
-            if not found.is_finite():
-                return found
-            if found > 0:
-                depth = goal + size - magnitude(found.lower())
-                if depth <= best.depth + 6:  # the guard bits absorb so small a shortfall
-                    return found
-            elif found.rad() > arb((1, size + 16 - best.depth)):  # the ends are too rough; depth will not help
-                return found
-            else:
-                depth = 3 * best.depth
-            if depth > _MOST_DEPTH:
-                raise Undecided("the chance is too small to find its leading digits", reason=Reason.SIZE)
+def _bells(lattice: Lattice) -> list[arb]:
+    rate = -lattice.spacing * lattice.spacing / lattice.step
+    return [(rate * (i * i)).exp() for i in lattice.points]
