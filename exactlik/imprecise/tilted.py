@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import heapq
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from flint import arb
 from sympy import Symbol
@@ -11,14 +13,46 @@ from sympy import Symbol
 from ..caching import Caching
 from ..expr.nodes import Node
 from ..expr.program import BALLS, program
-from ..real import INFINITY, ONE, Equation, Exact, Label, Piece, Root, Value, normal_quantile, sqrt
-from ..real.balls import dyadic
+from ..real import (
+    INFINITY,
+    ONE,
+    Equation,
+    Exact,
+    Label,
+    Piece,
+    Root,
+    Value,
+    compare,
+    normal_quantile,
+    spend,
+    sqrt,
+    working,
+)
+from ..real.balls import INFINITE, dyadic
+from ..real.roots import middle
 from ..solve.univariate.kernels import Beta, Gamma, Normal, PowerLaw
 from ..solve.univariate.piecewise import PiecewiseFunction, as_piecewise
 from ..solve.univariate.smooth import SmoothFunction
 from ..special.quantiles import beta_quantile, gamma_quantile
 
 AREA = Label("J", "J", "the integral of the posterior kernel {0} from {1} to {2}")
+_CUTS = 100
+
+
+class _Slice(NamedTuple):
+    """A stretch with the values of f at its ends. That at an end of a smooth piece is taken as 0."""
+
+    f: Node
+    low: arb
+    high: arb
+    at_low: arb
+    at_high: arb
+
+    @property
+    def width(self) -> arb:
+        """An infinite stretch counts as far as its next cut."""
+        ends = (end if end.is_finite() else middle(self.low, self.high) for end in (self.high, self.low))
+        return next(ends) - next(ends)
 
 
 class Density(Caching):
@@ -57,6 +91,34 @@ class Density(Caching):
     def _on_half_line(self, kernel: PowerLaw) -> bool:
         return self._starts_at_origin(kernel) and (self.low.is_infinite() or self.high.is_infinite())
 
+    @functools.cached_property
+    def _sketch(self) -> list[_Slice]:
+        """Slices in order, from halving the one that may be heaviest. Nothing is proved of them."""
+        pieces = self.piecewise.pieces_in(self.low, self.high)
+        slices = [_Slice(smooth.f, low.ball().mid(), high.ball().mid(), arb(0), arb(0)) for low, high, smooth in pieces]
+        waiting = [(-INFINITE, order, each) for order, each in enumerate(slices)]
+        for order in range(len(slices), len(slices) + 2 * _CUTS, 2):
+            spend()
+            whole = heapq.heappop(waiting)[2]
+            cut = middle(whole.low, whole.high)
+            height = program((whole.f,), (self.x,)).run(BALLS, cut)[0].mid()
+            height = height if height.is_finite() else arb(0)
+            halves = whole._replace(high=cut, at_high=height), whole._replace(low=cut, at_low=height)
+            for k, half in enumerate(halves):
+                heapq.heappush(waiting, ((-max(half.at_low, half.at_high) * half.width).mid(), order + k, half))
+        return sorted((each for *_, each in waiting), key=lambda each: each.low)
+
+    def rough_quantile(self, chance: arb, upper: bool) -> float | None:
+        """By the trapezoid rule, as a start for Newton's method."""
+        slices = self._sketch[:: -1 if upper else 1]
+        masses = [(each.at_low + each.at_high) * each.width / 2 for each in slices]
+        left = chance * sum(masses)
+        for each, mass in zip(slices, masses):
+            if mass > left:
+                return float(each.high - each.width * left / mass if upper else each.low + each.width * left / mass)
+            left -= mass
+        return None
+
     def quantile(self, chance: Value, upper: bool) -> Value:
         """The point with this chance above it (if `upper`) or below it. The whole integral must be finite."""
         found = self._known_quantile(chance, upper)
@@ -85,14 +147,27 @@ class _TailEquation(Equation):
     """A tail of the integral, minus `chance` times the total. As f >= 0 it is monotone, with derivative +-f."""
 
     extra_bits = 16
+    _known: tuple[Value, Value] | None = None  # a point and its tail
 
     def __init__(self, density: Density, chance: Value, upper: bool) -> None:
         self.density, self.chance, self.upper = density, chance, upper
         self.parts = (chance, density.total)
 
     def ball(self, x: arb) -> arb:
-        tail, wanted = self.sides(Exact(dyadic(x)))
-        return tail.ball() - wanted.ball()
+        """Near a point whose tail is known, only the short stretch between them is integrated."""
+        point, wanted = Exact(dyadic(x)), self.chance.ball() * self.density.total.ball()
+        if self._known is not None:
+            start, tail = self._known
+            order = compare(point, start)
+            between = self.density.area(*sorted((start, point))).ball() if order else arb(0)
+            if 2 * between < tail.ball():
+                return tail.ball() + (-order if self.upper else order) * between - wanted
+        self._known = point, self.density.tail(point, self.upper)
+        return self._known[1].ball() - wanted
+
+    def guess(self, low: arb, high: arb) -> float | None:
+        with working(80):
+            return self.density.rough_quantile(self.chance.ball(), self.upper)
 
     def slope(self, x: arb) -> arb | None:
         for low, high, smooth in self.density.piecewise.pieces:

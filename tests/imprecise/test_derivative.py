@@ -93,6 +93,22 @@ def test_another_psi_against_quadrature():
     assert close(model.upper(mu <= 1), below / (below + above))
 
 
+@pytest.mark.parametrize("count", [3, 30_000])
+def test_a_quantile_with_no_closed_form_leaves_its_tail(count):
+    """In u = sqrt(mu) the extreme posteriors are u**(2 x) exp(-u**2 -+ u): narrow and far out for a large x."""
+    interval = el.BoundedDerivative(el.Likelihood.poisson(count, rate=mu), sympy.sqrt(mu)).credible_set(0.05)
+    with mpmath.workdps(30):
+        mode = mpmath.sqrt(count)
+        for end, side, share in ((interval.low, -1, "0.025"), (interval.high, 1, "0.975")):
+            cut = mpmath.sqrt(mpmath.mpf(f"{end:.20g}"))
+
+            def kernel(u, side=side):
+                return (u / mode) ** (2 * count) * mpmath.exp(count - u * u + side * (u - mode))
+
+            below, above = (mpmath.quad(kernel, part) for part in ([max(0, mode - 9), cut], [cut, mode + 9]))
+            assert abs(below / (below + above) - mpmath.mpf(share)) < 1e-15
+
+
 def test_heavy_tails_give_vacuous_bounds():
     model = el.BoundedDerivative(el.Likelihood(1 / (1 + mu**2), {mu: (-oo, oo)}), mu)
     assert (model.lower(mu <= 100), model.upper(mu <= -100)) == (0, 1)
