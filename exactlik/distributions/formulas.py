@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import sympy
@@ -16,13 +17,14 @@ from ..solve.inner_integral import beta_area, gamma_area
 from ..solve.tail_in_shape import tail_chance
 from ..special.beta import beta_integral
 from .counts import BinomialCount, NegativeBinomialCount, PoissonCount
+from .rising import MOST_FACTORS, rising_product
 
 __all__ = [
     "HALF", "INFINITY", "ONE", "PI", "BinomialCount", "NegativeBinomialCount", "PoissonCount", "absolute", "add",
     "branch", "call", "factorised", "lift", "value_of",
 ]  # fmt: skip
 
-_MOST_FACTORS = 150
+_MOST_WITH_SYMBOLS = 150  # factors of a rising factorial
 
 exp: Callable[[Node], Node] = functools.partial(call, "exp")
 expit: Callable[[Node], Node] = functools.partial(call, "expit")
@@ -73,13 +75,14 @@ def choose(n: Node, k: Node) -> Node:
 
 
 def rising_factorials(sample: Sample, r: Node) -> Node:
-    """The product of gamma(r + x) / gamma(r). Multiplied out, it has no large terms that cancel as r grows."""
-    whole = [as_integer(x.value) if type(x) is Const else None for x in sample.observations]
-    sizes = [size for size in whole if size is not None and 0 <= size <= _MOST_FACTORS]
-    if not r.variables or len(sizes) < len(whole):
-        return sample.product(lambda x: gamma(x + r) / gamma(r))
-    above = [sum(count for size, count in zip(sizes, sample.counts) if size > j) for j in range(max(sizes))]
-    return multiply([(r + j, Exact(count)) for j, count in enumerate(above)])
+    """The product of gamma(r + x) / gamma(r)."""
+    tally, most = Counter[int](), _MOST_WITH_SYMBOLS if r.has_symbols else MOST_FACTORS
+    for x, count in zip(sample.observations, sample.counts):
+        size = as_integer(x.value) if type(x) is Const else None
+        if not r.variables or size is None or not 0 <= size <= most:
+            return sample.product(lambda x: gamma(x + r) / gamma(r))
+        tally[size] += count
+    return rising_product(r, tally)
 
 
 def integer_power(base: Node, exponent: Node) -> Node:

@@ -1,20 +1,44 @@
-"""A long sample whose likelihood has one parameter: its sums and products are one term over a column."""
+"""A long sample: its sums and products are one term over a column."""
 
 from __future__ import annotations
 
+import bisect
 import functools
-from collections.abc import Callable, Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from sympy import Symbol
 
-from ..enclosure.column_sum import OBSERVATION, Column, ColumnSum, ColumnTotal
-from ..expr.algebra import fix, in_powers_of, is_defined
+from ..enclosure.column import OBSERVATION, Column
+from ..enclosure.column_sum import ColumnSum, ColumnTotal, has_pole
+from ..errors import InputError
+from ..expr.algebra import in_powers_of, independent_parts, small_factors
 from ..expr.domain import POSITIVE, possible_signs
-from ..expr.nodes import Const, Node, Opaque, Var, call, combine, exponent_of, factors, multiply, walk
-from ..real import INFINITY, MINUS_INFINITY, ZERO, Exact, Piece
+from ..expr.nodes import (
+    ONE_NODE,
+    Call,
+    Const,
+    Node,
+    Opaque,
+    Sum,
+    Var,
+    add,
+    combine,
+    exponent_of,
+    factors,
+    multiply,
+    product,
+    summands,
+    walk,
+)
+from ..real import HALF, Exact, Piece, Value
 from ..real.box import Ranges
-from ..solve.ranges import open_interval
+from ..solve.ranges import ends_of
 from ..solve.univariate.branches import resolved_on
+from ..solve.univariate.piecewise import as_piecewise
 from ..solve.univariate.zeros import singular_parts
 from .formulas import Sample, exp, log
 
@@ -22,12 +46,27 @@ MANY_OBSERVATIONS = 100  # distinct ones; with fewer, a tree is quick and reads 
 Term = Callable[[Node], Node]
 
 
+class _Run(NamedTuple):
+    """Neighbouring observations that share a formula. It is None where they are taken one by one."""
+
+    start: int
+    end: int
+    term: Node | None
+
+
 class LongSample(Sample):
-    """The sample `change(x)`, for x in a column. A term that is not proved smooth is summed one by one instead."""
+    """The sample `change(x)`, for x in a column. Its formulas hold for parameters in the ranges.
+
+    A term that is not proved smooth there is summed one by one instead.
+    """
 
     def __init__(self, read: Callable[[], Column], n: int, ranges: Ranges, change: Term = lambda x: x) -> None:
         """`read` is called only if the column is needed, which it is not where there are sufficient statistics."""
         self._read, self.n, self.ranges, self.change = read, n, ranges, change
+
+    @classmethod
+    def of(cls, column: Column, ranges: Ranges) -> LongSample:
+        return cls(lambda: column, column.count, ranges)
 
     @functools.cached_property
     def column(self) -> Column:
@@ -38,12 +77,8 @@ class LongSample(Sample):
         return self.column.counts
 
     @functools.cached_property
-    def _data(self) -> Ranges:
-        return {OBSERVATION: Piece(Exact(self.column.numbers[0]), Exact(self.column.numbers[-1]))}
-
-    @functools.cached_property
-    def observations(self) -> list[Node]:  # type: ignore[override]
-        return [self.change(Const(Exact(x))) for x in self.column.numbers]
+    def observations(self) -> Sequence[Node]:  # type: ignore[override]
+        return self._one_by_one(_Run(0, len(self.column), None)).observations
 
     def varies(self) -> bool:
         return True
@@ -52,50 +87,145 @@ class LongSample(Sample):
         return LongSample(lambda: self.column, self.n, self.ranges, lambda x: change(self.change(x)))
 
     def sum(self, of: Term) -> Node:
-        common, term = self._split(of)
-        is_polynomial = len(term.variables) > 1 and in_powers_of(term, OBSERVATION, 2) is not None
-        found = None if is_polynomial else self._sum(term, term, [])  # a tree keeps a polynomial's closed forms
-        return super().sum(of) if found is None else common * found
+        return add(self._sum(run) or self._one_by_one(run).sum(of) for run in self._runs(of))
 
     def product(self, of: Term = lambda x: x) -> Node:
-        common, term = self._split(of)
-        powers = factors(term)[1]
-        logarithm = combine([(exponent_of(base) or log(base), n) for base, n in powers.items()])
-        found = self._sum(logarithm, term, list(powers))
-        return super().product(of) if found is None else common**self.n * exp(found)
+        return product(self._product(run) or self._one_by_one(run).product(of) for run in self._runs(of))
 
-    def _split(self, of: Term) -> tuple[Node, Node]:
-        """The term as a factor that all observations share, and the rest."""
-        scale, powers = factors(resolved_on(of(self.change(Var(OBSERVATION))), self._data))
-        own = [pair for pair in powers.items() if OBSERVATION in pair[0].variables]
-        return multiply([pair for pair in powers.items() if pair not in own], scale), multiply(own)
+    def _one_by_one(self, run: _Run) -> Sample:
+        numbers, counts = self.column.numbers[run.start : run.end], self.column.counts[run.start : run.end]
+        return Sample([self.change(Const(Exact(x))) for x in numbers], counts)
 
-    def _sum(self, term: Node, source: Node, positive: list[Node]) -> Node | None:
-        """The sum of a term that has a value wherever `source` does, provided the `positive` nodes are so."""
-        parameters = term.variables - {OBSERVATION}
-        is_plain = not (term.has_branches or term.has_symbols or any(type(part) is Opaque for part in walk(term)))
-        if not is_plain or OBSERVATION not in term.variables or len(parameters) > 1:
+    def _box(self, start: int, end: int) -> Ranges:
+        numbers = self.column.numbers
+        return self.ranges | {OBSERVATION: Piece(Exact(numbers[start]), Exact(numbers[end - 1]))}
+
+    def _count(self, run: _Run) -> int:
+        return self.column.part(run.start, run.end).count
+
+    def _runs(self, of: Term) -> list[_Run]:
+        """The column, cut where the term changes its formula."""
+        term, numbers, runs = of(self.change(Var(OBSERVATION))), self.column.numbers, list[_Run]()
+        cuts = {0, len(numbers)}
+        for end in (end for piece in self.ranges.values() for end in ends_of(piece)) if term.has_branches else ():
+            if type(end) is Exact:  # a guess that saves time: a formula often changes where x meets a parameter
+                cuts |= {bisect.bisect_left(numbers, end.number), bisect.bisect_right(numbers, end.number)}
+        for run in (run for ends in itertools.pairwise(sorted(cuts)) for run in self._resolved(term, *ends)):
+            if runs and runs[-1].term == run.term:
+                run = run._replace(start=runs.pop().start)
+            runs.append(run)
+        return runs
+
+    def _resolved(self, term: Node, start: int, end: int) -> Iterator[_Run]:
+        term = resolved_on(term, self._box(start, end)) if term.has_branches and not term.has_symbols else term
+        if not term.has_branches:
+            yield _Run(start, end, term if _is_plain(term) else None)
+        elif term.has_symbols or all(resolved_on(term, self._box(i, i + 1)).has_branches for i in (start, end - 1)):
+            yield _Run(start, end, None)
+        else:
+            yield from self._resolved(term, start, middle := (start + end) // 2)
+            yield from self._resolved(term, middle, end)
+
+    def _product(self, run: _Run) -> Node | None:
+        if run.term is None:
             return None
+        common, own = _separated(run.term)
+        powers = factors(own)[1]
+        positive = [base for base in powers if exponent_of(base) is None]
+        logarithm = combine([(exponent_of(base) or log(base), n) for base, n in powers.items()])
+        found = self._sum(run._replace(term=logarithm), own, positive)
+        return found and common ** self._count(run) * exp(found)
 
-        def is_smooth(ranges: Ranges) -> bool:
-            return all(
-                possible_signs(part, ranges | self._data) == POSITIVE for part in singular_parts(term) + positive
-            )
+    def _sum(self, run: _Run, source: Node | None = None, positive: Sequence[Node] = ()) -> Node | None:
+        """The sum of a term that has a value wherever `source` does, provided the `positive` nodes are so."""
+        if run.term is None:
+            return None
+        box = self._box(run.start, run.end)
+        if (at_zero := _singular_at_zero([*singular_parts(run.term), *positive], box)) is None:
+            return None
+        column, sums = self.column.part(run.start, run.end), []
+        if source is not None and any(has_pole(run.term, x, column) > has_pole(source, x, column) for x in at_zero):
+            return None  # the logarithm would make a hole of a zero
+        for common, own in _grouped(run.term):
+            if (found := self._sum_of(own, run, at_zero)) is None:
+                return None
+            sums.append(common * found)
+        return add(sums)
 
+    def _sum_of(self, term: Node, run: _Run, at_zero: frozenset[Symbol]) -> Node | None:
+        ratio, column = in_powers_of(term, OBSERVATION, 2), self.column.part(run.start, run.end)
+        if ratio is not None and len(ratio[1]) == 1:  # the moments are sufficient, and keep closed forms
+            return add(c / ratio[1][0] * self._moment(run, power) for power, c in enumerate(ratio[0]))
+        parameters = tuple(x for x in self.ranges if x in term.variables)
+        if len(parameters) > 2:
+            return None
         if not parameters:
-            return Const(ColumnTotal(term, self.column, {})) if is_smooth({}) else None
-        (x,) = parameters
-        if is_smooth({x: open_interval(MINUS_INFINITY, INFINITY)}):
-            return call(ColumnSum(term, x, self.column, needs_positive=False, has_pole=False), Var(x))
-        if self.ranges[x].low >= 0 and is_smooth({x: open_interval(ZERO, INFINITY)}):
-            has_pole = self._has_pole(term, x)
-            if not has_pole or self._has_pole(source, x):  # else the logarithm would make a hole of a zero
-                return call(ColumnSum(term, x, self.column, needs_positive=True, has_pole=has_pole), Var(x))
-        return None
+            return Const(ColumnTotal(term, column, {}))
+        box = self._box(run.start, run.end)
+        positive = at_zero and _singular_at_zero(singular_parts(term), box)
+        return None if positive is None else ColumnSum(term, parameters, column, positive)(*map(Var, parameters))
 
-    def _has_pole(self, term: Node, x: Symbol) -> bool:
-        at_zero = {x: ZERO}
-        if not is_defined(term, at_zero):
-            return True
-        rest = fix(term, at_zero)
-        return not all(is_defined(rest, {OBSERVATION: Exact(number)}) for number in self.column.numbers)
+    def _moment(self, run: _Run, power: int) -> Value:
+        if not power:
+            return Exact(self._count(run))
+        sums = self.column.running_sums(power)
+        return Exact(sums[run.end] - sums[run.start])
+
+
+def _is_plain(term: Node) -> bool:
+    """Whether it has numerical bounds on complex boxes. Of log|u| only the real part has."""
+    parts = walk(term)
+    return not term.has_symbols and not any(
+        type(part) is Opaque or (type(part) is Call and part.function.name == "logabs") for part in parts
+    )
+
+
+def _singular_at_zero(parts: list[Node], box: Ranges) -> frozenset[Symbol] | None:
+    """The fewest parameters that must be kept off 0, for the parts to be positive on the closed box. Or None."""
+    closed = {x: Piece(p.low, p.high, p.low.is_infinite(), p.high.is_infinite()) for x, p in box.items()}
+    starting = [x for x, piece in box.items() if x != OBSERVATION and piece.low == 0 and not piece.is_point]
+    found: set[Symbol] = set()
+    for part in parts:
+        own = [x for x in starting if x in part.variables]
+        for choice in [[], *[[x] for x in own], own]:
+            if possible_signs(part, closed | {x: closed[x]._replace(low_open=True) for x in choice}) == POSITIVE:
+                found.update(choice)
+                break
+        else:
+            return None
+    return frozenset(found)
+
+
+def _separated(term: Node) -> tuple[Node, Node]:
+    """The term as a factor that all observations share, and the rest, which holds as few parameters as it can."""
+    options = []
+    for scale, pairs in ((factors(term)[0], list(factors(term)[1].items())), small_factors(term)):
+        own = [pair for pair in pairs if OBSERVATION in pair[0].variables]
+        options.append((multiply([pair for pair in pairs if pair not in own], scale), multiply(own)))
+    return min(options, key=lambda option: len(option[1].variables))
+
+
+def _grouped(term: Node) -> list[tuple[Node, Node]]:
+    """The term as a sum of products: of a factor that all observations share, and of the rest.
+
+    Parts with the same shared factor and the same variables stay together, so that one pass sums them.
+    """
+    constant, terms = summands(term)
+    groups: dict[tuple[Node, frozenset[Symbol]], list[Node]] = defaultdict(list)
+    for part, size in terms.items():
+        common, own = _separated(part)
+        for inner, rest in _grouped(own) if type(own) is Sum else [(ONE_NODE, own)]:
+            scale, powers = factors(common * inner * size)
+            groups[multiply(powers.items()), rest.variables].append(rest * scale)
+    return [(Const(constant), ONE_NODE), *[(common, add(parts)) for (common, _), parts in groups.items()]]
+
+
+def narrowed_to(indicator: Node, ranges: Ranges) -> Ranges:
+    """Ranges outside which the indicator is zero."""
+    for part in () if indicator.has_symbols else independent_parts(indicator)[1]:
+        x, *others = part.variables
+        if not others and not ranges[x].is_point:
+            with suppress(InputError):
+                if found := as_piecewise(part, x, ranges[x].low, ranges[x].high).above(ranges[x], HALF, strict=True):
+                    ranges = ranges | {x: Piece(found[0].low, found[-1].high, found[0].low_open, found[-1].high_open)}
+    return ranges

@@ -18,7 +18,7 @@ from flint import arb, fmpq
 
 from ..errors import InputError, Undecided
 from ..expr.algebra import derivative, evaluate
-from ..expr.nodes import Node, Var, call
+from ..expr.nodes import FunctionOfTwo, Node, Var, call
 from ..expr.program import INTERVALS, Arithmetic, program
 from ..real import INFINITY, MINUS_INFINITY, ONE, ZERO, Exact, Value
 from ..real.arithmetic import is_exactly
@@ -108,6 +108,9 @@ class Neighbourhood(Arithmetic):
 
     def function(self, function: Function) -> Callable[[Expansion], Expansion]:
         return lambda u: u.under(function)
+
+    def binary(self, function: FunctionOfTwo) -> Callable[[Expansion, Expansion], Expansion]:
+        return function.on_expansion
 
 
 class Expansion:

@@ -13,7 +13,7 @@ from ..real.roots import middle
 from .taylor import RangeEnclosure
 
 _MOST_STEPS = 60
-_CLOSE = 1e-18  # the gain in the objective at which a climb stops
+_CLOSE = 1e-8  # a change in the objective so small that one more Newton step is the last
 
 
 class Climber:
@@ -36,7 +36,7 @@ class Climber:
             spend()
             step = _uphill(gradient, self._hessian(point), only)
             if step[0] * gradient[0] + step[1] * gradient[1] < _CLOSE:
-                return point
+                return [(x + change).mid() for x, change in zip(point, step)]
             for _ in range(_MOST_STEPS):
                 trial = [(x + change).mid() for x, change in zip(point, step)]
                 is_inside = all(low < x < high for x, (low, high) in zip(trial, self.ends))
@@ -60,10 +60,10 @@ class Climber:
             if (found := self.peak(moved, only=1 - axis)) is None:
                 return None
             point, (height, *gradient) = found, self._tangent(found)
-            if abs(height - target) < 1e-12:
-                return point
             near, far = (point[axis], far) if height > target else (near, point[axis])
             following = point[axis] - (height - target) / gradient[axis]
+            if abs(height - target) < _CLOSE:
+                return [following.mid() if j == axis else x for j, x in enumerate(point)]
         return None
 
 

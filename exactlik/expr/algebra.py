@@ -17,6 +17,7 @@ from .nodes import (
     NO_VALUE,
     ONE_NODE,
     ZERO_NODE,
+    Binary,
     Branch,
     Call,
     Const,
@@ -54,6 +55,8 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
         return call(node.function, change(node.argument))
     if type(node) is Branch:
         return _rebuild_branch(node, change)
+    if type(node) is Binary:
+        return node.function(*map(change, node.children))
     if type(node) is Opaque:
         return _apply_opaque(node.function, [change(child) for child in node.children])
     return node
@@ -187,6 +190,9 @@ def derivative(node: Node, x: Symbol) -> Node:
         if type(part) is Product:
             pairs = part.powers.items()
             return add(multiply([(part, ONE), (b, -ONE), (slope(b), ONE)], n) for b, n in pairs if x in b.variables)
+        if type(part) is Binary:
+            moving = [(j, child) for j, child in enumerate(part.children) if x in child.variables]
+            return add(part.function.partial(j, *part.children) * slope(child) for j, child in moving)
         raise unsupported(getattr(part, "function", "Piecewise"))
 
     return slope(node)

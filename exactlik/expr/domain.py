@@ -25,6 +25,7 @@ from .nodes import (
     NO_VALUE,
     ONE_NODE,
     ZERO_NODE,
+    Binary,
     Branch,
     Call,
     Const,
@@ -109,6 +110,8 @@ def _own_requirements(node: Node) -> list[Requirement]:
         return [Requirement(node.argument, POSITIVE if node.function.has_pole_at_zero else NOT_NEGATIVE)]
     if type(node) is Call and node.function.has_pole_at_zero:  # a negative argument is refused where it is met
         return [Requirement(node.argument, NONZERO)]
+    if type(node) is Binary:
+        return [Requirement(node.children[j], NONZERO) for j in node.function.poles]
     if type(node) is Opaque and node.function is pow:
         base, power = node.children
         return [Requirement(branch(power, base, ONE_NODE, ONE_NODE), NONZERO)]

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Hashable, Iterable, Iterator
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import sympy
 from sympy import Symbol
@@ -23,6 +23,7 @@ from ..real.arithmetic import product as product_of_values
 from ..real.assumptions import is_splitting
 from ..real.comparison import is_never_negative
 from ..real.functions import TABLE, Function
+from ..real.functions.entry import Operand
 from .to_sympy import constant_as_sympy, term_as_sympy, text_of
 
 NodeLike: TypeAlias = "Node | Value | int"
@@ -75,7 +76,7 @@ class Node(Caching):
         return text_of(self)
 
     def size(self) -> int:
-        return sum(part.function.size if type(part) is Call else 1 for part in walk(self))
+        return sum(part.function.size if isinstance(part, Call | Binary) else 1 for part in walk(self))
 
     def as_sympy(self) -> sympy.Expr:
         """Unevaluated, for display."""
@@ -188,6 +189,41 @@ class Call(Node):
 
     def as_sympy(self) -> sympy.Expr:
         return self.function.on_expression(self.argument.as_sympy())
+
+
+class FunctionOfTwo(Protocol):
+    """A `Function` of two arguments: each method has the contract that it has there."""
+
+    size: int
+
+    @property
+    def key(self) -> Hashable: ...
+    @property
+    def poles(self) -> list[int]:
+        """The positions of the arguments at whose zero it has no value."""
+
+    def __call__(self, *arguments: Node) -> Node: ...
+    def partial(self, position: int, *arguments: Node) -> Node: ...
+    def is_defined_on(self, *point: Operand) -> bool: ...
+    def on_ball(self, *point: Operand) -> Operand: ...
+    def on_box(self, *point: Operand) -> Operand: ...
+    def on_interval(self, *point: Operand) -> Operand: ...
+    def on_expansion(self, *point: Operand) -> Operand: ...
+    def on_expression(self, *arguments: sympy.Expr) -> sympy.Expr: ...
+
+
+class Binary(Node):
+    """A smooth function of two arguments, neither of which is constant."""
+
+    def __init__(self, function: FunctionOfTwo, *arguments: Node) -> None:
+        self.function = function
+        self._adopt(arguments)
+
+    def _find_key(self) -> Hashable:
+        return self.function.key, *self.children
+
+    def as_sympy(self) -> sympy.Expr:
+        return self.function.on_expression(*[child.as_sympy() for child in self.children])
 
 
 class Branch(Node):

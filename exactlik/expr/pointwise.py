@@ -17,7 +17,7 @@ from ..real.functions import entry_of
 from ..real.precision import bits
 from ..real.value import Alias
 from .algebra import evaluate
-from .nodes import Branch, Call, Const, Node, Nowhere, Opaque, OpaqueFunction, Product, Sum, Var
+from .nodes import Binary, Branch, Call, Const, Node, Nowhere, Opaque, OpaqueFunction, Product, Sum, Var
 
 MANY_POINTS = 24  # with fewer, exact formulas are quick enough, and read better in a derivation
 _TABLE_BITS = 192
@@ -54,6 +54,9 @@ def on_balls(
     if type(node) is Call:
         outer, (inner,) = node.function, parts
         return lambda point: outer.on_ball(x) if outer.is_defined_on(x := inner(point)) else UNKNOWN
+    if type(node) is Binary:
+        of_two = node.function
+        return lambda point: of_two.on_ball(*x) if of_two.is_defined_on(*(x := [p(point) for p in parts])) else UNKNOWN
     if type(node) is Branch:
         test, below, at, above = parts
 

@@ -19,7 +19,7 @@ from ..real.functions import NOT_ANALYTIC, Function
 from ..real.interval import Interval
 from ..real.precision import bits, working
 from .algebra import evaluate, unsupported
-from .nodes import Call, Const, Node, Product, Sum, Var, factors, is_composite, walk
+from .nodes import Binary, Call, Const, FunctionOfTwo, Node, Product, Sum, Var, factors, is_composite, walk
 
 Number: TypeAlias = Any  # a ball, a box, an interval or an expansion, as the `Arithmetic` in use decides
 
@@ -38,6 +38,9 @@ class Arithmetic:
         return lambda x: x**power
 
     def function(self, function: Function) -> Callable[[Number], Number]:
+        return function.on_ball
+
+    def binary(self, function: FunctionOfTwo) -> Callable[[Number, Number], Number]:
         return function.on_ball
 
 
@@ -71,6 +74,9 @@ class _Boxes(Arithmetic):
     def function(self, function: Function) -> Callable[[Number], Number]:
         return lambda z: function.on_box(z) if z.is_finite() else NOT_ANALYTIC
 
+    def binary(self, function: FunctionOfTwo) -> Callable[[Number, Number], Number]:
+        return lambda z, w: function.on_box(z, w) if z.is_finite() and w.is_finite() else NOT_ANALYTIC
+
 
 def _square_box(z: acb) -> acb:
     x, y = z.real, z.imag
@@ -99,6 +105,9 @@ class _Intervals(Arithmetic):
         return lambda x: x.real_power(power)
 
     def function(self, function: Function) -> Callable[[Number], Number]:
+        return function.on_interval
+
+    def binary(self, function: FunctionOfTwo) -> Callable[[Number, Number], Number]:
         return function.on_interval
 
 
@@ -137,6 +146,8 @@ class Program:
             return self._constant(node.value)
         if type(node) is Call:
             return self._emit(("function", node.function), self._compile(node.argument))
+        if type(node) is Binary:
+            return self._emit(("binary", node.function), *map(self._compile, node.children))
         if type(node) is Sum:
             result = None if is_exactly(node.constant, 0) else self._constant(node.constant)
             for term, coefficient in node.terms.items():
@@ -166,7 +177,7 @@ class Program:
     def lost_bits(self) -> int:
         """About how many bits large exponents and coefficients cost."""
         if not self._loss:
-            powers = [step[0][1] for step in self._steps if type(step[0]) is tuple and step[0][0] != "function"]
+            powers = [how[1] for how, _, _ in self._steps if type(how) is tuple and how[0].endswith("power")]
             with working(32):
                 balls = [(Exact(n) if type(n) is int else n).ball() for n in (*powers, *self._constants)]
                 largest = max((magnitude(ball) for ball in balls if ball.is_finite()), default=0)
@@ -180,7 +191,7 @@ class Program:
                 self._bound.clear()
             constants = [arithmetic.constant(value) for value in reversed(self._constants)]
             steps = [
-                (getattr(arithmetic, how[0])(how[1]) if second is None else how, first, second)
+                (getattr(arithmetic, how[0])(how[1]) if type(how) is tuple else how, first, second)
                 for how, first, second in self._steps
             ]
             self._bound[key] = [None] * len(steps) + constants, steps

@@ -136,9 +136,12 @@ class Likelihood(LikelihoodFunction):
         """
         read = Space(space)
         with working():
-            return cls._of(
-                joint_density(rv, data, read, censored, event, covariates), read, constants, assume_nonnegative
-            )
+            found = joint_density(rv, data, read, censored, event, covariates)
+            if not isinstance(found, LikelihoodFunction):
+                return cls._of(found, read, constants, assume_nonnegative)
+        found._start(read, constants, assume_nonnegative)
+        found._check_constants()
+        return cls._held(found)
 
     @classmethod
     def binomial(

@@ -2,129 +2,39 @@
 
 from __future__ import annotations
 
-import decimal
-import functools
 import math
 import numbers
-import operator
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Mapping
 
 import sympy
-from flint import fmpq
 
 from ..distributions.families import Distribution
 from ..distributions.formulas import Sample, where_not_negative
-from ..distributions.long_samples import MANY_OBSERVATIONS, LongSample
+from ..distributions.long_samples import MANY_OBSERVATIONS, narrowed_to
 from ..distributions.variables import Variable, affine, is_random, read_variable
-from ..enclosure.column_sum import Column
 from ..errors import InputError
 from ..expr.algebra import fix, is_infinite_constant, substitute
 from ..expr.domain import hull
 from ..expr.nodes import ONE_NODE, ZERO_NODE, Const, Node, Opaque, Var, branch, lift, product, value_of
 from ..hints import ColumnLike, RandomVariable
 from ..reading.from_sympy import Reader
-from ..real import INFINITY, ZERO, Exact, Value, require_between
+from ..real import INFINITY, ZERO, require_between
 from ..real.arithmetic import as_integer
-from ..real.box import Ranges
 from ..real.comparison import order_if_known
 from ..real.expressions import check_depth
-from ..real.inputs import CHOOSE_A_UNIT, is_time
+from ..real.inputs import is_time
 from ..spaces.space import EVERYWHERE, Space
 from ..spaces.supremum import supremum_over
 from ..spaces.validity import check_on
 from ..validation import as_column
-from .covariates import Covariates, as_observed, blaming, equal_rows, is_boolean, read_covariates
+from .covariates import Covariates, blaming, equal_rows, is_boolean, read_covariates
+from .laplace import LaplaceSample
+from .observations import LongObservations, Observations
 
-Observation: TypeAlias = Any  # as the user gave it, before `read` checks it
 Move = Callable[[Node], Node]
+MANY_KINKS = 30  # of a Laplace likelihood; with fewer, solving between each two is quick
 _POSITIVE = [ZERO_NODE, lift(INFINITY)]
 _OUTSIDE = "it is outside the distribution's support"
-_EXACT_DECIMALS = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
-
-
-class _Data(Sample):
-    """A user's observations. Plain floats and ints are summed as decimals, which is exact and quick."""
-
-    def __init__(self, raw: list[Observation], positions: Sequence[int]) -> None:
-        self.raw, self.positions = raw, positions
-        try:
-            tally = Counter(raw)
-        except (TypeError, ValueError, RecursionError):  # Values, for one, do not hash
-            tally = None
-        kinds = set(map(type, raw))  # the tally merges equal things of different types, which may be read differently
-        plain = all(issubclass(kind, int | float) for kind in kinds) and all(abs(x) < math.inf for x in tally or raw)
-        self.distinct = list(tally) if tally is not None and (plain or len(kinds) == 1) else raw
-        self.counts = [1] * len(raw) if self.distinct is raw else list(tally.values())  # type: ignore[union-attr]
-        self.n = len(raw)
-        self.decimals = [_as_decimal(x) for x in self.distinct] if plain else None
-        self.least, self.greatest = self._extremes()
-
-    def _extremes(self) -> tuple[Any, Any]:
-        if self.decimals is not None:
-            return min(self.distinct), max(self.distinct)
-        numeric = [(value_of(node), x) for node, x in zip(self.observations, self.distinct) if not node.has_symbols]
-        by_value = operator.itemgetter(0)
-        return (min(numeric, key=by_value)[1], max(numeric, key=by_value)[1]) if numeric else (None, None)
-
-    def read(self, x: Observation) -> Value:
-        try:
-            value = as_observed(x)
-        except InputError:
-            if isinstance(x, sympy.Expr):
-                check_depth(x, "an observation")  # one that is too deep cannot be printed
-            timed = is_time(x) and x == x  # a missing time differs from itself
-            raise self.error(x, CHOOSE_A_UNIT if timed else "is missing or not a number") from None
-        if value.is_infinite():
-            raise self.error(x, "is not finite")
-        return value
-
-    def error(self, x: object, cause: str) -> InputError:
-        index = next(i for i, other in enumerate(self.raw) if other is x)
-        return InputError(f"the observation at position {self.positions[index]} (counting from 0), {x!s:.40}, {cause}")
-
-    @functools.cached_property
-    def observations(self) -> list[Node]:  # type: ignore[override]
-        if self.decimals is None:
-            return [Const(self.read(x)) for x in self.distinct]
-        return [Const(Exact(fmpq(*x.as_integer_ratio()))) for x in self.decimals]
-
-    def _moment(self, power: int) -> Node:
-        with decimal.localcontext(_EXACT_DECIMALS):
-            terms = self.decimals if power == 1 else map(operator.mul, self.decimals, self.decimals)  # type: ignore[arg-type]
-            return Const(Exact(fmpq(*sum(map(operator.mul, terms, self.counts)).as_integer_ratio())))  # type: ignore[arg-type]
-
-    @functools.cached_property
-    def total(self) -> Node:
-        return self.sum(lambda x: x) if self.decimals is None else self._moment(1)
-
-    def scatter(self, mean: Node) -> Node:
-        return super().scatter(mean) if self.decimals is None else self._moment(2) - self.n * mean**2
-
-
-class _LongData(LongSample):
-    """Many plain observations as a column, with their exact moments."""
-
-    def __init__(self, data: _Data, ranges: Ranges, exact_limits: bool) -> None:
-        def read() -> Column:
-            assert data.decimals is not None
-            numbers, counts = zip(*sorted(zip(data.decimals, data.counts)))
-            return Column([fmpq(*x.as_integer_ratio()) for x in numbers], counts, exact_limits)
-
-        super().__init__(read, data.n, ranges)
-        self.data = data
-
-    @functools.cached_property
-    def total(self) -> Node:
-        return self.data.total
-
-    def scatter(self, mean: Node) -> Node:
-        return self.data.scatter(mean)
-
-
-def _as_decimal(x: float) -> decimal.Decimal:
-    return decimal.Decimal(float.__repr__(x) if isinstance(x, float) else x)
 
 
 def _is_flag(x: object) -> bool:
@@ -230,7 +140,7 @@ def joint_density(
     censored: ColumnLike | None = None,
     event: ColumnLike | None = None,
     covariates: Covariates | None = None,
-) -> Node:
+) -> Node | LaplaceSample:
     """The density at each observation that was seen, times P(X > x) at each that was censored."""
     found, line = _standardised(variable)
     raw = as_column(data, "data")
@@ -243,9 +153,9 @@ def joint_density(
     family, parameters = _family(found, space, reader, list(columns))
     shift_and_scale = [reader.read(part) for part in line]
 
-    def at(positions: list[int]) -> _Data | None:
+    def at(positions: list[int]) -> Observations | None:
         chosen = raw if len(positions) == len(raw) else [raw[i] for i in positions]
-        return _Data(chosen, positions) if positions else None
+        return Observations(chosen, positions) if positions else None
 
     groups = []
     for row, positions in equal_rows(columns, len(raw)):
@@ -253,13 +163,35 @@ def joint_density(
         with blaming(row, positions[0]):
             own = _checked(family, [fix(node, row) for node in parameters], found, space)
             standardise, scale = _to_standard([fix(node, row) for node in shift_and_scale], space)
+        if found.name == "Laplace" and not columns and (held := _as_laplace(seen, unseen, own, shift_and_scale, space)):
+            return held
         groups.append(_identically_distributed(seen, unseen, family, own, standardise, scale, space))
     return product(groups)
 
 
+def _as_laplace(
+    seen: Observations | None, unseen: Observations | None, parameters: list[Node], line: list[Node], space: Space
+) -> LaplaceSample | None:
+    """For a long sample whose centre is a parameter, and whose scale is known or is the only other one."""
+    shift, stretch = line or (ZERO_NODE, ONE_NODE)
+    centre, scale = shift + stretch * parameters[0], stretch * parameters[1]
+    if seen is None or type(centre) is not Var or scale.has_symbols or space.is_symbolic or space.simplices:
+        return None
+    has_intervals = not space.discrete and all(len(region.pieces) == 1 for region in space.regions.values())
+    is_known = type(scale) is Const and scale.value > 0
+    if not (is_known or (type(scale) is Var and scale != centre and unseen is None)):
+        return None
+    if not has_intervals or space.regions.keys() != centre.variables | scale.variables:
+        return None
+    parts = [seen] if unseen is None else [seen, unseen]
+    if sum(len(part.counts) for part in parts) <= MANY_KINKS or not all(part.are_fractions for part in parts):
+        return None
+    return LaplaceSample(seen.column(True), unseen.column(False) if unseen else None, centre.symbol, scale, space)
+
+
 def _identically_distributed(
-    seen: _Data | None,
-    unseen: _Data | None,
+    seen: Observations | None,
+    unseen: Observations | None,
     family: Distribution,
     parameters: list[Node],
     standardise: Move | None,
@@ -268,9 +200,9 @@ def _identically_distributed(
 ) -> Node:
     ends = [lift(end) for end in family.support(*parameters)]
     move, mirrored = standardise or (lambda x: x), type(scale) is Const and scale.value < 0
-    result: Node = ONE_NODE
+    result = inside = ONE_NODE
     if seen is not None:
-        moved = _moved(seen, standardise, family, space, leads=True)
+        moved = _moved(seen, standardise, family, space)
         if family.positive:
             _support(seen, family._replace(open_ends=True), _POSITIVE, move, mirrored)
         inside = _support(seen, family, ends, move, mirrored)
@@ -283,18 +215,25 @@ def _identically_distributed(
         if mirrored:
             raise InputError("censoring needs a positive scale in rv")
         _check_censored(unseen, family, ends, move)
-        moved = _moved(unseen, standardise, family, space, leads=seen is None)
+        moved = _moved(unseen, standardise, family, space, None if seen is None else inside)
         result *= _survivals(moved, family, ends, parameters)
     return result
 
 
-def _moved(data: _Data, standardise: Move | None, family: Distribution, space: Space, leads: bool) -> Sample:
-    """The standardised observations, as a column if they are many. Those that lead decide L's limits."""
+def _moved(
+    data: Observations, standardise: Move | None, family: Distribution, space: Space, inside: Node | None = None
+) -> Sample:
+    """The standardised observations, as a column if they are many.
+
+    `inside` is the indicator of the support of other observations, if there are any. Those then decide L's limits.
+    """
     sample: Sample = data
-    has_one_parameter = len(space.regions) == 1 and not (space.discrete or space.is_symbolic)
+    is_long = len(data.counts) > MANY_OBSERVATIONS and data.are_fractions
     is_continuous = not (family.integer or family.tabled or family.jointly_bounded)
-    if has_one_parameter and is_continuous and data.decimals is not None and len(data.counts) > MANY_OBSERVATIONS:
-        sample = _LongData(data, hull(space.regions), exact_limits=leads)
+    if is_continuous and not (space.is_symbolic or space.simplices) and is_long:
+        sample = LongObservations(
+            data, narrowed_to(inside or ONE_NODE, hull(space.regions)), exact_limits=inside is None
+        )
     return sample if standardise is None else sample.map(standardise)
 
 
@@ -310,7 +249,7 @@ def _floor(node: Node) -> Node:
     return node if node.has_symbols else lift(math.floor(value_of(node)))
 
 
-def _all_integers(sample: _Data, moved: Sample) -> Node:
+def _all_integers(sample: Observations, moved: Sample) -> Node:
     """The indicator that every standardised observation is an integer."""
     result = ONE_NODE
     for x, node in zip(sample.distinct, moved.observations):
@@ -321,7 +260,7 @@ def _all_integers(sample: _Data, moved: Sample) -> Node:
     return result
 
 
-def _support(sample: _Data, family: Distribution, ends: list[Node], move: Move, mirrored: bool = False) -> Node:
+def _support(sample: Observations, family: Distribution, ends: list[Node], move: Move, mirrored: bool = False) -> Node:
     """The indicator that every observation is in the support. One that never is raises an error."""
     inside = ONE_NODE
     extremes = (sample.greatest, sample.least) if mirrored else (sample.least, sample.greatest)
@@ -341,7 +280,7 @@ def _support(sample: _Data, family: Distribution, ends: list[Node], move: Move, 
     return inside
 
 
-def _check_censored(sample: _Data, family: Distribution, ends: list[Node], move: Move) -> None:
+def _check_censored(sample: Observations, family: Distribution, ends: list[Node], move: Move) -> None:
     """A time outside a fixed support is a slip, but a count that starts at 1 may be censored at 0."""
     allowed = _POSITIVE if family.positive else [ZERO_NODE if ends[0] == ONE_NODE else ends[0], ends[1]]
     _support(sample, family._replace(open_ends=False), allowed, move)
@@ -359,13 +298,13 @@ def _survival(family: Distribution, x: Node, ends: list[Node], parameters: list[
 
 
 def _check_possible(
-    sample: _Data, family: Distribution, parameters: list[Node], ends: list[Node], space: Space
+    sample: Observations, family: Distribution, parameters: list[Node], ends: list[Node], space: Space
 ) -> None:
     """Where the support moves with the parameters, an extreme observation may be impossible under all of them."""
     for x in sample.distinct if len(sample.distinct) <= 20 and space.size else (sample.least, sample.greatest):
         if x is None:
             continue
-        single = _Data([x], [0])
+        single = Observations([x], [0])
         chance = _support(single, family, ends, lambda at: at)
         chance = chance * family.joint(single, *parameters) if space.size else chance
         if not chance.has_symbols and supremum_over(space, chance, EVERYWHERE).sign() == 0:

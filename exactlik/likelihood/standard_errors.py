@@ -16,6 +16,7 @@ from ..spaces.space import Point, Space
 from .derivatives import Matrix, gradient_at, inverse, near
 from .function import LikelihoodFunction
 from .labels import COVARIANCE, INFORMATION, STANDARD_ERROR, VARIANCE
+from .laplace import LaplaceSample
 
 _INSTEAD = "use profile_interval or support_set"
 
@@ -51,7 +52,7 @@ def normal_approximation(likelihood: LikelihoodFunction, places: list[dict[Symbo
     """It needs one maximiser, inside the space, at which log L is smooth and curved in every direction."""
     space, point = likelihood.space, _inner_maximiser(likelihood, places)
     try:
-        if likelihood.form is likelihood:
+        if likelihood.form is likelihood or isinstance(likelihood.form, LaplaceSample):
             near(likelihood.node, point)
     except InputError as error:
         raise InputError(f"no standard error: log L is not smooth at its maximum, as {error}; {_INSTEAD}") from None

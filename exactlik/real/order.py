@@ -13,7 +13,7 @@ from .proving import precisions, undecided
 
 FIRST_BITS = 30
 _TIE = "the two may be equal, or closer than budget(extra_bits=...) can separate"
-_CHEAP_BITS, _QUICK_SECONDS = 400, 0.005
+_CHEAP_BITS, _AMPLE_BITS, _QUICK_SECONDS = 400, 3000, 0.005
 
 
 def order_of_numbers(left: Real, right: Real) -> int:
@@ -32,7 +32,8 @@ def order_of_numbers(left: Real, right: Real) -> int:
                     if order is None:
                         order = _order_of_fractions(left, right)
                     # Closed forms can be costly, so they wait while more bits come cheaply.
-                    if order is None and not tried and (bits >= _CHEAP_BITS or time.monotonic() > patience):
+                    is_due = bits >= _CHEAP_BITS or time.monotonic() > patience
+                    if order is None and not tried and is_due and (bits >= _AMPLE_BITS or _are_finite(left, right)):
                         order, tried = 0 if provably_equal(left, right) else None, True
                 if order is not None:
                     return order
@@ -46,6 +47,10 @@ def order_of_numbers(left: Real, right: Real) -> int:
                 raise
             cause = out_of_time()
         raise undecided(left - right, "the sign of a difference", cause) from None
+
+
+def _are_finite(*numbers: Real) -> bool:
+    return all(number.ball().is_finite() for number in numbers)
 
 
 def _order_of_balls(left: arb, right: arb) -> int | None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Symbol
 
+from ..caching import remembered
 from ..errors import InputError, Undecided
 from ..expr.algebra import derivative, fix, in_powers_of, log_abs, rebuild, split_indicators, substitute, times
 from ..expr.domain import POSITIVE, possible_signs, requirements
@@ -98,9 +99,14 @@ def without_void_zeros(f: Node, ranges: Ranges) -> Ranges:
 
 
 def _void_at_zero(f: Node, x: Symbol, piece: Piece) -> bool:
-    """Whether the range starts at 0, where f is zero or undefined and so cannot matter."""
+    """Whether the range holds its start at 0, where f is zero or undefined and so cannot matter."""
+    return not piece.low_open and piece.low == 0 and _is_void_at_zero(f, x)
+
+
+@remembered
+def _is_void_at_zero(f: Node, x: Symbol) -> bool:
     with suppress(Undefined):
-        return piece.low == 0 and is_zero(unmasked(fix(f, {x: ZERO})))
+        return is_zero(unmasked(fix(f, {x: ZERO})))
     return True
 
 

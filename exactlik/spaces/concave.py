@@ -11,22 +11,24 @@ from sympy import Symbol
 from ..caching import remembered
 from ..deferred import Deferred
 from ..errors import Undecided
-from ..expr.algebra import independent_parts, split_indicators
-from ..expr.nodes import Node, Var, product
+from ..expr.algebra import independent_parts, log_abs, split_indicators
+from ..expr.nodes import Node, Var, call, product
 from ..real import ONE, Region, Value
 from ..real.box import Ranges
 from ..solve.closed_profiles import closed_profiles, without_void_zeros
 from ..solve.concave.reading import Coordinates, within
 from ..solve.concave.scale_terms import scale_terms
 from ..solve.concave.terms import Terms, concave_terms
+from ..solve.maximise.concave import log_beta_terms
 from ..solve.ranges import without
 from ..solve.suprema import Joint, LocalSupremum, Supremum
 from ..solve.univariate.branches import resolved_on
 
 if TYPE_CHECKING:
-    from ..solve.concave import expressions, scales
+    from ..solve.concave import expressions, factors, scales
 else:
     expressions = Deferred("..solve.concave.expressions", __package__)  # it loads numpy
+    factors = Deferred("..solve.concave.factors", __package__)
     scales = Deferred("..solve.concave.scales", __package__)
 
 
@@ -45,7 +47,7 @@ def concave_profile_set(f: Node, box: Ranges, level: Value, strict: bool, of: No
     return None
 
 
-def _route(f: Node, box: Ranges, for_set: bool = False) -> expressions.ConcaveSupremum | None:
+def _route(f: Node, box: Ranges, for_set: bool = False) -> expressions.ModelSupremum | None:
     symbols = tuple(x for x in box if x in f.variables)
     free = {x for x in symbols if not box[x].is_point}
     if len(free) < 2 or f.has_symbols or any(box[x].low.free_symbols or box[x].high.free_symbols for x in symbols):
@@ -59,7 +61,8 @@ def _route(f: Node, box: Ranges, for_set: bool = False) -> expressions.ConcaveSu
         return None
     smooth = _shared(smooth)
     if (terms := _terms(smooth, symbols)) is None:
-        return _with_scale(smooth, {x: box[x] for x in symbols}, indicator)
+        own = {x: box[x] for x in symbols}
+        return _with_scale(smooth, own, indicator) or _with_beta(smooth, own, indicator)
     bounded = sum(not (box[x].low.is_infinite() and box[x].high.is_infinite()) for x in free)
     is_long_search = for_set and linked > 3 and bounded > 1  # closed profiles do not remove a bounded variable
     if not is_long_search and _suits_algebra(f, box, terms, linked):
@@ -69,13 +72,29 @@ def _route(f: Node, box: Ranges, for_set: bool = False) -> expressions.ConcaveSu
     return found if linked > 2 or found.is_plain() else None
 
 
-def _with_scale(f: Node, box: Ranges, indicator: Node) -> expressions.ConcaveSupremum | None:
+def _with_scale(f: Node, box: Ranges, indicator: Node) -> expressions.ModelSupremum | None:
     """In (location / scale, 1 / scale). Normal data alone are left to the closed forms."""
     terms = scale_terms(f, tuple(box), tuple(x for x, piece in box.items() if piece.low >= 0))
     if terms is None or terms.is_algebraic:
         return None
     bounds = [within(Var(x), piece) for x, piece in box.items() if not terms.change.stays_in(x, piece)]
     found = scales.ScaleSupremum(f, terms, product([indicator, *bounds]))
+    return found if found.is_plain() else None
+
+
+def _with_beta(f: Node, box: Ranges, indicator: Node) -> expressions.ModelSupremum | None:
+    """As for a beta sample with both shapes unknown."""
+    log_f = log_abs(f)
+    betas = log_beta_terms(log_f)
+    if not betas.variables or any(box[x].low < 0 for x in betas.variables):
+        return None
+    terms = concave_terms(call("exp", log_f - betas), Coordinates.plain(tuple(box)))
+    if terms is None or any(term.kind == "log" for term in terms.terms):
+        return None
+    model = factors.beta_model(f, terms, call("exp", betas), tuple(box))
+    shapes = {x for x in betas.variables if box[x].low == 0 and box[x].high.is_infinite()}
+    bounds = [within(Var(x), piece) for x, piece in box.items() if x not in shapes]
+    found = expressions.ModelSupremum(f, model, product([indicator, *bounds]))
     return found if found.is_plain() else None
 
 

@@ -4,13 +4,15 @@ import pickle
 import random
 
 import pytest
-from sympy import oo, stats
+from sympy import Symbol, oo, stats
 
 import exactlik as el
+from exactlik.distributions import rising
 from exactlik.likelihood import samples
 
 from ..oracle import LINE, POSITIVE, t
 
+s = Symbol("s")
 CASES = {
     "cauchy centre": (stats.Cauchy("x", t, 1), LINE, False),
     "cauchy scale": (stats.Cauchy("x", 2, t), (0, oo), False),
@@ -21,8 +23,17 @@ CASES = {
     "gumbel": (stats.Gumbel("x", 1, t), LINE, False),
     "weibull shape": (stats.Weibull("x", 2, t), POSITIVE, True),
     "student centre": (t + stats.StudentT("x", 4), LINE, False),
+    "laplace centre": (stats.Laplace("x", t, 2), LINE, False),
+    "censored laplace centre": (stats.Laplace("x", t, 2), (1, 4), True),
+    "censored laplace scale": (stats.Laplace("x", 2, t), POSITIVE, True),
     "student df": (stats.StudentT("x", t), POSITIVE, False),
 }
+
+
+def take_all_as_long(monkeypatch):
+    monkeypatch.setattr(samples, "MANY_OBSERVATIONS", 0)
+    monkeypatch.setattr(samples, "MANY_KINKS", 0)
+    monkeypatch.setattr(rising, "FEW_FACTORS", 2)
 
 
 def both_forms(name, monkeypatch):
@@ -31,14 +42,14 @@ def both_forms(name, monkeypatch):
     data = [round(rng.gammavariate(2, 1), 1) + 0.5 for _ in range(14)]
     censored = [censor and i % 2 == 0 for i in range(len(data))]
     tree = el.Likelihood.from_sample(rv, data, {t: space}, censored)
-    monkeypatch.setattr(samples, "MANY_OBSERVATIONS", 2)
+    take_all_as_long(monkeypatch)
     return tree, el.Likelihood.from_sample(rv, data, {t: space}, censored)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_column_agrees_with_a_tree(name, monkeypatch):
     tree, column = both_forms(name, monkeypatch)
-    assert column.node != tree.node
+    assert column.form is not column or column.node != tree.node
     for ask in (lambda L: L.mle(), lambda L: L.sup(t > 3), lambda L: L.support_set(8), lambda L: L(2)):
         assert f"{ask(column):.10g}" == f"{ask(tree):.10g}"
     assert float(column.expr.subs(t, 2)) == pytest.approx(float(tree(2)), rel=1e-10)
@@ -51,3 +62,38 @@ def test_integrals_derivations_and_pickles(monkeypatch):
     assert f"{column.standard_error():.8g}" == f"{tree.standard_error():.8g}"
     assert str(column.support_set(8)) in str(column.support_set(8).explain())
     assert str(pickle.loads(pickle.dumps(column)).mle()) == str(tree.mle())
+
+
+PLACED, SHAPED = {t: LINE, s: POSITIVE}, {t: POSITIVE, s: POSITIVE}
+PLAIN, TIED, EQUAL, OUTLIER = [1.2, 0.4, 3.1, 2.2, 5.9, 1.7], [2, 2, 2, 2, 3, 5], [2, 2, 2], [1.2, 0.4, 3.1, 2.2, 1e6]
+AWKWARD = {  # the variable, the space, the data, and how many of the first are censored
+    "cauchy": (stats.Cauchy("x", t, s), PLACED, PLAIN, 0),
+    "cauchy, an outlier": (stats.Cauchy("x", t, s), PLACED, OUTLIER, 0),
+    "cauchy, all equal": (stats.Cauchy("x", t, 1), {t: LINE}, EQUAL, 0),
+    "logistic, ties": (stats.Logistic("x", t, s), PLACED, TIED, 2),
+    "logistic, all censored": (stats.Logistic("x", t, 1), {t: LINE}, PLAIN, 6),
+    "gumbel": (stats.Gumbel("x", s, t), PLACED, PLAIN, 3),
+    "log-normal, censored at zero": (stats.LogNormal("x", t, s), PLACED, [0, *PLAIN], 3),
+    "weibull, censored at zero": (stats.Weibull("x", s, t), SHAPED, [0, *PLAIN], 3),
+    "pareto, censored below the least": (stats.Pareto("x", t, s), SHAPED, [0.1, 0.4, *PLAIN], 3),
+    "uniform, censored at the edge": (stats.Uniform("x", 0, t), {t: POSITIVE}, [0, 5.9, 7, *PLAIN], 3),
+    "beta": (stats.Beta("x", t, s), SHAPED, [0.2, 0.5, 0.5, 0.999999], 0),
+    "laplace, a flat top": (stats.Laplace("x", t, s), PLACED, PLAIN, 0),
+    "laplace, ties": (stats.Laplace("x", t, s), PLACED, TIED, 0),
+    "laplace, all equal": (stats.Laplace("x", t, 1), {t: LINE}, EQUAL, 1),
+    "laplace, no kink in the space": (stats.Laplace("x", t, 1), {t: (6, 9)}, PLAIN, 2),
+    "negative binomial": (stats.NegativeBinomial("x", t, s), {t: POSITIVE, s: (0, 1)}, [0, 0, 1, 4, 9, 30], 0),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_samples(name, monkeypatch):
+    rv, space, data, unseen = AWKWARD[name]
+
+    def answers():
+        L = el.Likelihood.from_sample(rv, data, space, [i < unseen for i in range(len(data))])
+        return [f"{each:.8g}" for each in (L.sup(), *[L.support_set(8, of=x) for x in space])]
+
+    as_tree = answers()
+    take_all_as_long(monkeypatch)
+    assert answers() == as_tree

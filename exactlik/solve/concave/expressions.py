@@ -23,22 +23,14 @@ from .typed import Typed
 from .values import Coordinate
 
 
-class ConcaveSupremum(Supremum):
-    """The supremum of f, whose logarithm is the terms, on the set where an indicator with linear tests is 1."""
+class ModelSupremum(Supremum):
+    """The supremum of f, which a model stands for, on the set where an indicator with linear tests is 1."""
 
-    def __init__(self, f: Node, terms: Terms, symbols: tuple[Symbol, ...], indicator: Node) -> None:
-        self.f, self.indicator = f, indicator
-        polyhedra = Coordinates.plain(symbols).polyhedra(indicator)
-        signs = tuple(_sign_on(term.forms[0], polyhedra) if term.kind == "log" else 1 for term in terms.terms)
-        models = _models(f)
-        if (symbols, signs) not in models:
-            oriented = [
-                term if sign > 0 else term._replace(forms=(term.forms[0].times(MINUS_ONE),))
-                for term, sign in zip(terms.terms, signs)
-            ]
-            models[symbols, signs] = ConcaveModel.plain(Typed(Terms(terms.linear, tuple(oriented))), symbols)
-        self.model = models[symbols, signs]
-        self.problems = [ConcaveProblem(self.model.objective, each) for each in polyhedra]
+    def __init__(
+        self, f: Node, model: ConcaveModel, indicator: Node, problems: list[ConcaveProblem] | None = None
+    ) -> None:
+        self.f, self.model, self.indicator = f, model, indicator
+        self.problems = model.problems(indicator) if problems is None else problems
         self.peaks = list({id(peak.value): peak for each in self.problems for peak in each.peaks()}.values())
         self.value = greatest(self.peaks)
 
@@ -62,6 +54,23 @@ class ConcaveSupremum(Supremum):
 
     def profile_set(self, level: Value, strict: bool, of: Node) -> Region:
         return self.model.level_set(level, strict, of, self.indicator)
+
+
+class ConcaveSupremum(ModelSupremum):
+    """For an f whose logarithm is the terms."""
+
+    def __init__(self, f: Node, terms: Terms, symbols: tuple[Symbol, ...], indicator: Node) -> None:
+        polyhedra = Coordinates.plain(symbols).polyhedra(indicator)
+        signs = tuple(_sign_on(term.forms[0], polyhedra) if term.kind == "log" else 1 for term in terms.terms)
+        models = _models(f)
+        if (symbols, signs) not in models:
+            oriented = [
+                term if sign > 0 else term._replace(forms=(term.forms[0].times(MINUS_ONE),))
+                for term, sign in zip(terms.terms, signs)
+            ]
+            models[symbols, signs] = ConcaveModel.plain(Typed(Terms(terms.linear, tuple(oriented))), symbols)
+        model = models[symbols, signs]
+        super().__init__(f, model, indicator, [ConcaveProblem(model.objective, each) for each in polyhedra])
 
 
 @remembered

@@ -10,8 +10,23 @@ import statistics
 from sympy import Symbol
 
 from ...caching import Caching, remembered
-from ...expr.nodes import ZERO_NODE, Call, Node, Sum, call, children_first, exponent_of, factors, multiply, unscaled
-from ...real import Exact, log
+from ...enclosure.column import OBSERVATION
+from ...enclosure.column_sum import Summed, sums_in
+from ...expr.nodes import (
+    ZERO_NODE,
+    Call,
+    Node,
+    Sum,
+    Var,
+    add,
+    call,
+    children_first,
+    exponent_of,
+    factors,
+    multiply,
+    unscaled,
+)
+from ...real import Exact, Value, log
 from ...real.value import MINUS_ONE
 from ..maximise.location_scale import LocationScale, changes_of_variable
 from .linear import Linear
@@ -25,22 +40,30 @@ _SMALL = 30  # parts
 
 
 class ScaleTerms(Caching):
-    """After the change, log f is the terms plus the logarithm of `chances`, wherever the scale is positive."""
+    """After the change, log f is the terms plus the logarithm of `factor`, wherever the scale is positive.
 
-    def __init__(self, change: LocationScale, terms: Terms, chances: Node, start: list[float]) -> None:
-        self.change, self.terms, self.chances, self.start = change, terms, chances, start
-        self.is_algebraic = not chances.variables and all(term.kind in ("log", "square") for term in terms.terms)
+    The factor is log-concave. It holds the chances of intervals, and the sums over columns.
+    """
+
+    def __init__(self, change: LocationScale, terms: Terms, factor: Node, start: list[float]) -> None:
+        self.change, self.terms, self.factor, self.start = change, terms, factor, start
+        self.is_algebraic = not factor.variables and all(term.kind in ("log", "square") for term in terms.terms)
 
 
 @remembered
 def scale_terms(f: Node, symbols: tuple[Symbol, ...], positive: tuple[Symbol, ...]) -> ScaleTerms | None:
     """None says only that no change of variable was found."""
     coordinates = Coordinates.plain(symbols)
+    sums = [each for base in factors(f)[1] for each in sums_in(exponent_of(base) or ZERO_NODE)]
+    over_columns = call("exp", add(each.whole for each in sums))
     for change in changes_of_variable(symbols, positive):
         if not _looks_straight(f, change):
             continue
         axis = symbols.index(change.scale)
-        size, powers = factors(change.straightened(f))
+        summed = [_forms_of(each, change) for each in sums]
+        if None in summed:
+            continue
+        size, powers = factors(change.straightened(f / over_columns if sums else f))
         ends = {base: _interval(base, coordinates, axis) for base, n in powers.items() if type(n) is Exact and n > 0}
         chances = multiply([pair for pair in powers.items() if ends.get(pair[0])])
         terms = concave_terms(multiply([pair for pair in powers.items() if not ends.get(pair[0])], size), coordinates)
@@ -51,7 +74,29 @@ def scale_terms(f: Node, symbols: tuple[Symbol, ...], positive: tuple[Symbol, ..
             _is_on_axis(form, axis) and form.coefficients[axis] > 0 for form in logs
         ):
             forms = [term.forms[-1] for term in terms.terms] + [form for pair in ends.values() for form in pair or ()]
-            return ScaleTerms(change, terms, chances, _start(forms, axis, len(symbols)))
+            forms += [form for each in summed for form in each or ()]
+            factor = chances * change.moved(over_columns)
+            return ScaleTerms(change, terms, factor, _start(forms, axis, len(symbols)))
+    return None
+
+
+def _forms_of(summed: Summed, change: LocationScale) -> list[Linear] | None:
+    """Some of the sum's predictors, if its term is concave for every observation.
+
+    The observation, or its logarithm, is read as one more location. Over the scale it is linear in 1 / scale, so a
+    term that is concave in all the coordinates stays so when the observation is given its value.
+    """
+    symbols, numbers = (*change.parameters, OBSERVATION), summed.column.numbers
+    data: list[Value] = [Exact(numbers[i]) for i in (0, len(numbers) // 2, -1)]
+    options: list[tuple[Node, list[Value]]] = [(Var(OBSERVATION), data)]
+    options += [(call("exp", Var(OBSERVATION)), [*map(log, data)])] if numbers[0] > 0 else []
+    for observation, locations in options:
+        wider = change._replace(parameters=change.parameters | {OBSERVATION: observation})
+        found = concave_terms(wider.straightened(call("exp", summed.term)), Coordinates.plain(symbols))
+        if found is not None and all(term.kind != "log" for term in found.terms):
+            precision = Linear.coordinate(symbols.index(change.scale), len(symbols) - 1)
+            predictors = [term.forms[-1].coefficients for term in found.terms]
+            return [Linear(each[:-1]).plus(precision.times(each[-1] * x)) for each in predictors for x in locations]
     return None
 
 

@@ -18,6 +18,7 @@ from ...expr.nodes import (
     Sum,
     Var,
     call,
+    combine,
     exponent_of,
     factors,
     summands,
@@ -110,13 +111,19 @@ def _is_linear(node: Node) -> bool:
     return all(type(term) is Var for term in summands(node)[1])
 
 
-def _is_concave(log_f: Node, ranges: Ranges) -> bool:
-    """True for the usual regression log-likelihoods. False only means that no rule applied."""
-    terms = dict(summands(log_f)[1])
-    for x, y in itertools.combinations(log_f.variables, 2):  # the logarithm of the beta function is convex
+def log_beta_terms(log_f: Node) -> Node:
+    """The negative multiples of log B(x, y) in a sum. They are concave where x and y are positive, by Holder."""
+    terms, found = dict(summands(log_f)[1]), []
+    for x, y in itertools.combinations(log_f.variables, 2):
         parts = [call("loggamma", u) for u in (Var(x) + Var(y), Var(x), Var(y))]
         if all(part in terms for part in parts) and 0 < terms[parts[0]] == -terms[parts[1]] == -terms[parts[2]]:
-            terms = {term: size for term, size in terms.items() if term not in parts}
+            found += [(part, terms.pop(part)) for part in parts]
+    return combine(found)
+
+
+def _is_concave(log_f: Node, ranges: Ranges) -> bool:
+    """True for the usual regression log-likelihoods. False only means that no rule applied."""
+    terms = summands(log_f - log_beta_terms(log_f))[1]
     curvatures = [(_curvature(term, ranges), coefficient.sign()) for term, coefficient in terms.items()]
     return all(curvature is not None and curvature * sign <= 0 for curvature, sign in curvatures)
 

@@ -12,6 +12,7 @@ connected, and an isolated stationary point is its only maximiser.
 from __future__ import annotations
 
 import statistics
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -19,15 +20,19 @@ from sympy import Symbol
 
 from ...caching import remembered
 from ...enclosure.climbing import Climber
+from ...enclosure.column import OBSERVATION, Column
+from ...enclosure.column_sum import sums_in
 from ...enclosure.krawczyk import Solution, System
 from ...enclosure.taylor import RangeEnclosure, range_enclosure
-from ...expr.algebra import linear
-from ...expr.nodes import Node, Sum, Var, factors
+from ...expr.algebra import linear, substitute
+from ...expr.nodes import ZERO_NODE, Node, Sum, Var, add, call, exponent_of, factors
 from ...expr.program import BALLS
 from ...real import ZERO, Exact, Piece, Value, working
 from ...real.arithmetic import as_integer
 from ...real.box import Ranges
 from ..suprema import Point
+
+_ORIGIN = Column([fmpq(0)], [1])
 
 
 class Peak(NamedTuple):
@@ -79,19 +84,32 @@ def isolated(system: System, guess: list[arb], f: RangeEnclosure, ranges: Ranges
 def _observations(f: Node, m: Symbol, s: Symbol) -> list[fmpq] | None:
     """Each x, if f has the form above."""
     data, stretches, excess = [], set(), fmpq(0)  # k less the sum of w
-    for base, power in factors(f)[1].items():
-        if type(power) is not Exact:
+    for base, power, column in _shifted_factors(f, m):
+        if type(power) is not Exact or OBSERVATION in base.variables:
             return None
         if base == Var(s):
-            excess += power.number
+            excess += power.number * column.count
         elif power.number < 0 and (form := _sum_of_squares(base, m, s)) is not None:
             x, stretch, degree = form
-            data.append(x)
+            data += [x + shift for shift in column.numbers]
             stretches.add(stretch)
-            excess += power.number * (1 + degree)
+            excess += power.number * (1 + degree) * column.count
         else:
             return None
     return data if len(stretches) == 1 and excess >= 0 else None
+
+
+def _shifted_factors(f: Node, m: Symbol) -> Iterator[tuple[Node, Value, Column]]:
+    """f is a positive multiple of the product of each power at m - x, for x in its column, if no base holds x."""
+    for base, power in factors(f)[1].items():
+        exponent = exponent_of(base) or ZERO_NODE
+        sums = list(sums_in(exponent))
+        if not sums or (exponent - add(each.whole for each in sums)).variables:
+            yield base, power, _ORIGIN
+            continue
+        for _, term, column in sums:
+            shifted = substitute(call("exp", term), {m: Var(m) + Var(OBSERVATION)})
+            yield from ((inner, n * power, column) for inner, n in factors(shifted)[1].items())
 
 
 def _sum_of_squares(base: Node, m: Symbol, s: Symbol) -> tuple[fmpq, fmpq, int] | None:

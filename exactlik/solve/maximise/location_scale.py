@@ -27,11 +27,14 @@ class LocationScale(NamedTuple):
         """Whether the piece is the positive half line, and the parameter is positive by the change itself."""
         return piece.low == 0 and piece.high.is_infinite() and (x == self.scale or self.parameters[x] != Var(x))
 
+    def moved(self, f: Node) -> Node:
+        """f with m / s written as m for each location, and 1 / s as s."""
+        coordinates = {x: (1 if x == self.scale else Var(x)) / Var(self.scale) for x in self.parameters}
+        return substitute(f, {x: substitute(node, coordinates) for x, node in self.parameters.items()})
+
     def straightened(self, f: Node) -> Node:
-        """f with m / s written as m for each location, and 1 / s as s. It is right where s > 0."""
+        """The same, simplified so that its linear predictors show. It is right where s > 0."""
         precision = Var(self.scale)
-        coordinates = {x: (1 if x == self.scale else Var(x)) / precision for x in self.parameters}
-        moved = substitute(f, {x: substitute(node, coordinates) for x, node in self.parameters.items()})
 
         @functools.cache
         def inside_calls(node: Node) -> Node:
@@ -44,7 +47,7 @@ class LocationScale(NamedTuple):
                 return log_abs(argument)
             return call(node.function, _expanded(argument, precision))
 
-        return inside_calls(moved)
+        return inside_calls(self.moved(f))
 
 
 def changes_of_variable(symbols: tuple[Symbol, ...], positive: tuple[Symbol, ...]) -> Iterator[LocationScale]:
