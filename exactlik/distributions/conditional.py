@@ -12,13 +12,14 @@ from flint import arb, fmpq, fmpz_poly
 from ..errors import InputError
 from ..hints import ColumnLike
 from ..limits import MAX_COUNT, MAX_EXACT_BITS, MAX_MARGIN, MAX_NONCENTRAL_MARGIN
-from ..real import ONE, Exact, Value, compare, working
+from ..real import ONE, Exact, Value, binomial, compare, working
 from ..real.arithmetic import is_exactly
 from ..real.balls import UNKNOWN
 from ..real.inputs import is_time
+from ..special.hypergeometric import hypergeometric_tail
 from ..special.noncentral import Stratum, Tilted, Weights
 from ..validation import as_count
-from .counts import Count, HypergeometricCount
+from .counts import Count
 
 MAX_WRITTEN_DEGREE = 60  # of a polynomial in the odds that a closed form spells out
 
@@ -69,6 +70,37 @@ def read_tables(tables: object) -> list[Cells]:
     if not (parts and parts[0] and isinstance(parts[0][0], Iterable) and _items(parts[0][0]) is not None):
         return [_cells(parts, tables, "table")]
     return [_cells([*map(_items, part or ())], part, f"table {number}") for number, part in enumerate(parts, 1)]
+
+
+class HypergeometricCount(Count):
+    """The marked items among draws without replacement."""
+
+    def __init__(self, population: int, marked: int, draws: int) -> None:
+        self.population, self.marked, self.draws = population, marked, draws
+        self.first, self.last = max(0, marked + draws - population), min(marked, draws)
+
+    def factorials(self, k: int) -> tuple[list[int], list[int]]:
+        return [], [k, self.marked - k, self.draws - k, self.population - self.marked - self.draws + k]
+
+    @functools.cached_property
+    def mean(self) -> Value:
+        return Exact(self.marked * self.draws) / self.population
+
+    def is_symmetric(self) -> bool:
+        return self.population in (2 * self.marked, 2 * self.draws)
+
+    def term(self, k: int) -> Value:
+        unmarked = binomial(Exact(self.population - self.marked), Exact(self.draws - k))
+        return binomial(Exact(self.marked), Exact(k)) * unmarked
+
+    @property
+    def total(self) -> Value:
+        return binomial(Exact(self.population), Exact(self.draws))
+
+    def _tail(self, k: int, upper: bool) -> Value:
+        if upper:
+            return hypergeometric_tail(self.population, self.marked, self.draws, k)
+        return hypergeometric_tail(self.population, self.population - self.marked, self.draws, self.draws - k + 1)
 
 
 def first_cells(tables: Sequence[Cells], odds: Value) -> Count:

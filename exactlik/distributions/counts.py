@@ -1,44 +1,21 @@
-"""One-parameter families of a count: their tails, the order of their masses with ties decided exactly, and sums."""
+"""A one-parameter family of a count: its tails, and the order of its masses with ties decided exactly."""
 
 from __future__ import annotations
 
 import functools
 import math
 from collections.abc import Hashable
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from flint import arb
 
 from ..caching import Caching
-from ..real import (
-    HALF,
-    INFINITY,
-    ONE,
-    ZERO,
-    Exact,
-    Label,
-    Value,
-    binomial,
-    compare,
-    exp,
-    gamma,
-    product,
-    working,
-)
+from ..real import HALF, ONE, ZERO, Exact, Label, Value, binomial, compare, gamma, product, working
 from ..real.assumptions import free_symbols_error
-from ..real.balls import dyadic, magnitude
-from ..real.known import Known
-from ..real.value import Alias, Power, Product, Sum, unnamed
-from ..special.gamma import gamma_chance
-from ..special.hypergeometric import hypergeometric_tail
+from ..real.value import Alias, Sum
 from ..special.integer_search import first_true
-from ..special.noncentral import Trials, Weights
-from ..special.quantiles import beta_tail
-from ..validation import as_count
 
 _FEW_FACTORS = 100
-_MOST_SUMMED = 10**5  # trials, up to which one table of terms beats many incomplete beta integrals
-_MOST_SPELLED = 40  # trials, up to which a derivation shows a binomial coefficient as a number
 _MOST_TERMS = 8  # of a tail that a derivation writes in full
 _MOST_COUNT = 10**4  # past this a single term is no help to a reader
 SYMMETRIC = Label("P", "P", "the distribution is symmetric, and this tail is one of its halves", is_clause=True)
@@ -54,22 +31,12 @@ class Sums(Protocol):
         """The derivative of P(T >= t) in log(odds)."""
 
 
-class _ByValues(NamedTuple):
-    member: Count
-
-    def tail(self, t: int, upper: bool) -> arb:
-        return self.member._tail(self.member.first + t, upper).ball()
-
-    def tail_slope(self, t: int) -> arb:
-        return self.member.tail_slope(self.member.first + t).ball()
-
-
 class Count(Caching):
     """A count X on first, ..., last, with P(X = k) proportional to odds**k times a ratio of factorials.
 
     That is an exponential family, whose natural parameter is log(odds). For tests a family gives `factorials`,
-    `mean`, `_tail`, `term` and `total`. For confidence sets it adds `with_odds`, `key`, `tail_slope` and
-    `rough_centre`, and its masses must be strictly log-concave.
+    `mean`, `_tail`, `term` and `total`. For confidence sets it adds `with_odds`, `key`, `tail_slope`,
+    `sums_at` and `rough_centre`, and its masses must be strictly log-concave.
     """
 
     first: int = 0
@@ -116,8 +83,7 @@ class Count(Caching):
 
     def sums_at(self, odds: arb) -> Sums:
         """The tails of X - first at a narrow ball of positive odds. Use it inside `working`."""
-        is_short = odds.is_exact() and abs(magnitude(odds)) < 200  # series are summed faster at a fraction
-        return _ByValues(self.with_odds(Exact(dyadic(odds)) if is_short else Known(odds)))
+        raise NotImplementedError
 
     def is_possible(self, k: int) -> bool:
         return self.first <= k and (self.last is None or k <= self.last)
@@ -234,269 +200,3 @@ def _factorial_ratio(larger: int, smaller: int) -> Value:
     if larger - smaller <= _FEW_FACTORS:
         return Exact(math.perm(larger, larger - smaller))
     return binomial(Exact(larger), Exact(smaller)) * gamma(Exact(larger - smaller + 1))
-
-
-class HypergeometricCount(Count):
-    """The marked items among draws without replacement."""
-
-    def __init__(self, population: int, marked: int, draws: int) -> None:
-        self.population, self.marked, self.draws = population, marked, draws
-        self.first, self.last = max(0, marked + draws - population), min(marked, draws)
-
-    def factorials(self, k: int) -> tuple[list[int], list[int]]:
-        return [], [k, self.marked - k, self.draws - k, self.population - self.marked - self.draws + k]
-
-    @functools.cached_property
-    def mean(self) -> Value:
-        return Exact(self.marked * self.draws) / self.population
-
-    def is_symmetric(self) -> bool:
-        return self.population in (2 * self.marked, 2 * self.draws)
-
-    def term(self, k: int) -> Value:
-        unmarked = binomial(Exact(self.population - self.marked), Exact(self.draws - k))
-        return binomial(Exact(self.marked), Exact(k)) * unmarked
-
-    @property
-    def total(self) -> Value:
-        return binomial(Exact(self.population), Exact(self.draws))
-
-    def _tail(self, k: int, upper: bool) -> Value:
-        if upper:
-            return hypergeometric_tail(self.population, self.marked, self.draws, k)
-        return hypergeometric_tail(self.population, self.population - self.marked, self.draws, self.draws - k + 1)
-
-
-class Moments(NamedTuple):
-    """Of one observation. By Berry-Esseen, a sum of n is within C * sqrt(roughness / n) of a normal variable.
-
-    The kurtosis will do as `roughness`, by Cauchy-Schwarz. An infinitely divisible observation is a sum of
-    arbitrarily many small ones, and then its excess kurtosis will do.
-    """
-
-    mean: Value
-    variance: Value
-    roughness: Value
-
-
-class SummableCount(Count):
-    """A count from 0 whose sum S over n independent observations stays in the family."""
-
-    def sum_of(self, n: int) -> Count:
-        raise NotImplementedError
-
-    @functools.cached_property
-    def mass_at_zero(self) -> Value:
-        raise NotImplementedError
-
-    @functools.cached_property
-    def moments(self) -> Moments:
-        raise NotImplementedError
-
-    def down(self, n: int, k: int, odds: arb) -> arb:
-        """P(S = k - 1) / P(S = k), given the ball of `odds`."""
-        raise NotImplementedError
-
-    def grown(self, n: int, k: int) -> arb:
-        """P(S = k) with n + 1 observations, over `mass_at_zero` times the same with n."""
-        raise NotImplementedError
-
-    def reaches(self, n: int, k: int) -> bool:
-        """Whether S can be as large as k."""
-        return self.last is None or k <= n * self.last
-
-
-class Chance(Alias):
-    """odds / (1 + odds). It keeps the odds, so that a tie that defines them is seen."""
-
-    def __init__(self, odds: Value) -> None:
-        self.odds, self.parts = odds, (odds / (1 + odds),)
-
-    @property
-    def target(self) -> Value:
-        return self.parts[0]
-
-    def _enclose(self) -> arb:
-        odds = self.odds.ball()
-        return 1 / (1 + 1 / odds) if odds > 0 else self.target.ball()
-
-    def _find_key(self) -> Hashable:
-        return self.target.key
-
-
-def chance_of(odds: Value) -> Value:
-    return odds / (1 + odds) if type(odds) is Exact else Chance(odds)
-
-
-def odds_of(chance: Value) -> Value:
-    return plain.odds if type(plain := unnamed(chance)) is Chance else chance / (1 - chance)
-
-
-class BinomialCount(SummableCount):
-    """The successes in some trials, for 0 < p < 1."""
-
-    def __init__(self, trials: int, p: Value) -> None:
-        self.trials, self.last, self.p = trials, trials, p
-
-    @functools.cached_property
-    def odds(self) -> Value:  # type: ignore[override]
-        return odds_of(self.p)
-
-    def factorials(self, k: int) -> tuple[list[int], list[int]]:
-        return [], [k, self.trials - k]
-
-    @functools.cached_property
-    def mean(self) -> Value:
-        return self.trials * self.p
-
-    def is_symmetric(self) -> bool:
-        return unnamed(self.p).key == HALF.key
-
-    def _tail(self, k: int, upper: bool) -> Value:
-        return beta_tail(Exact(k), Exact(self.trials - k + 1), self.p, upper=not upper)
-
-    def term(self, k: int) -> Value:
-        n = self.trials
-        ways = Exact(math.comb(n, k)) if n <= _MOST_SPELLED else binomial(Exact(n), Exact(k))
-        if self.is_symmetric():
-            return ways
-        return Product(ways, Power(self.p, Exact(k)), Power(1 - self.p, Exact(n - k)))  # the powers are left undone
-
-    @property
-    def total(self) -> Value:
-        return Exact(2) ** self.trials if self.is_symmetric() else ONE
-
-    def with_odds(self, odds: Value) -> Count:
-        return BinomialCount(self.trials, chance_of(odds))
-
-    @property
-    def key(self) -> Hashable:
-        return "binomial", self.trials
-
-    @functools.cached_property
-    def _weights(self) -> Weights:
-        return Weights([Trials(self.trials, 0, 0)])
-
-    def sums_at(self, odds: arb) -> Sums:
-        return self._weights.tilted(odds) if self.trials <= _MOST_SUMMED else super().sums_at(odds)
-
-    def tail_slope(self, k: int) -> Value:
-        return k * self.term(k) / self.total * (1 - self.p)
-
-    def rough_centre(self, k: int, offset: float) -> tuple[float, float]:
-        successes, failures = max(k + offset, 0.3), max(self.trials - k - offset, 0.3)
-        return math.log(successes / failures), 1 / (1 / successes + 1 / failures)
-
-    def sum_of(self, n: int) -> Count:
-        return BinomialCount(n * self.trials, self.p)
-
-    @functools.cached_property
-    def mass_at_zero(self) -> Value:
-        return (1 - self.p) ** self.trials
-
-    @functools.cached_property
-    def moments(self) -> Moments:
-        p, q = self.p, 1 - self.p
-        variance = self.mean * q
-        return Moments(self.mean, variance, (p**2 + q**2) ** 2 / variance)  # trial by trial
-
-    def down(self, n: int, k: int, odds: arb) -> arb:
-        return k / (odds * (n * self.trials - k + 1))
-
-    def grown(self, n: int, k: int) -> arb:
-        if self.trials == 1:
-            return arb(n + 1) / (n + 1 - k)
-        start = arb(n * self.trials + 1)
-        return start.rising(self.trials) / (start - k).rising(self.trials)
-
-
-class PoissonCount(SummableCount):
-    def __init__(self, mean: Value) -> None:
-        self.odds = self.mean = mean
-
-    def factorials(self, k: int) -> tuple[list[int], list[int]]:
-        return [], [k]
-
-    def _tail(self, k: int, upper: bool) -> Value:
-        return gamma_chance(Exact(k), *((ZERO, self.mean) if upper else (self.mean, INFINITY)))
-
-    def term(self, k: int) -> Value:
-        return self.mean**k / gamma(Exact(k + 1))
-
-    @property
-    def total(self) -> Value:
-        return exp(self.mean)
-
-    def with_odds(self, odds: Value) -> Count:
-        return PoissonCount(odds)
-
-    @property
-    def key(self) -> Hashable:
-        return "poisson"
-
-    def tail_slope(self, k: int) -> Value:
-        return k * self.term(k) / self.total
-
-    def rough_centre(self, k: int, offset: float) -> tuple[float, float]:
-        mean = max(k + offset, 0.3)
-        return math.log(mean), mean
-
-    def sum_of(self, n: int) -> Count:
-        return PoissonCount(n * self.mean)
-
-    @functools.cached_property
-    def mass_at_zero(self) -> Value:
-        return exp(-self.mean)
-
-    @functools.cached_property
-    def moments(self) -> Moments:
-        return Moments(self.mean, self.mean, 1 / self.mean)
-
-    def down(self, n: int, k: int, odds: arb) -> arb:
-        return k / (odds * n)
-
-    def grown(self, n: int, k: int) -> arb:
-        return (arb(n + 1) / n) ** k
-
-
-class NegativeBinomialCount(SummableCount):
-    """The failures before success number r, for 0 < p < 1. Only `factorials` needs an integer r."""
-
-    def __init__(self, r: Value, p: Value) -> None:
-        self.r, self.p, self.odds = r, p, 1 - p
-
-    @functools.cached_property
-    def _successes(self) -> int:
-        return as_count(self.r, "the number of successes")
-
-    def factorials(self, k: int) -> tuple[list[int], list[int]]:
-        return [self._successes + k - 1], [k]
-
-    @functools.cached_property
-    def mean(self) -> Value:
-        return self.r * self.odds / self.p
-
-    def _tail(self, k: int, upper: bool) -> Value:
-        return beta_tail(self.r, Exact(k), self.p, upper)
-
-    def term(self, k: int) -> Value:
-        return binomial(self.r + (k - 1), Exact(k)) * self.p**self.r * self.odds**k
-
-    def sum_of(self, n: int) -> Count:
-        return NegativeBinomialCount(n * self.r, self.p)
-
-    @functools.cached_property
-    def mass_at_zero(self) -> Value:
-        return self.p**self.r
-
-    @functools.cached_property
-    def moments(self) -> Moments:
-        variance = self.mean / self.p
-        return Moments(self.mean, variance, 6 / self.r + 1 / variance)
-
-    def down(self, n: int, k: int, odds: arb) -> arb:
-        return k / (odds * (self.r.ball() * n + (k - 1)))
-
-    def grown(self, n: int, k: int) -> arb:
-        r = self.r.ball()
-        return (r * n + k).rising(r) / (r * n).rising(r)

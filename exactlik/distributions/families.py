@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from ..expr.nodes import Node
     from ..real import Value
     from . import formulas as f
-    from .counts import SummableCount
     from .formulas import Sample
+    from .summable import SummableCount
 else:
     f = Deferred(".formulas", __package__)
 

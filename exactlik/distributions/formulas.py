@@ -16,8 +16,8 @@ from ..real.arithmetic import as_integer
 from ..solve.inner_integral import beta_area, gamma_area
 from ..solve.tail_in_shape import tail_chance
 from ..special.beta import beta_integral
-from .counts import BinomialCount, NegativeBinomialCount, PoissonCount
 from .rising import MOST_FACTORS, rising_product
+from .summable import BinomialCount, NegativeBinomialCount, PoissonCount
 
 __all__ = [
     "HALF", "INFINITY", "ONE", "PI", "BinomialCount", "NegativeBinomialCount", "PoissonCount", "absolute", "add",

@@ -6,7 +6,7 @@ import functools
 
 from flint import arb
 
-from ..distributions.counts import Moments, SummableCount
+from ..distributions.summable import Moments, SummableCount
 from ..real import ZERO, Exact, Label, Value, log
 from ..real.precision import bits
 from .walks import BENCHMARK, SIZE, Chances, Walk, in_fixed_point, order_of_ratio

@@ -13,7 +13,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from ..distributions.counts import Moments
+from ..distributions.summable import Moments
 from ..errors import Undecided
 from ..limits import MAX_TALLIED_OBSERVATIONS
 from ..real import ONE, ZERO, Value, log, total

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 
 from flint import arb
 
-from ..distributions.counts import Moments
+from ..distributions.summable import Moments
 from ..errors import InputError
 from ..limits import MAX_NONCENTRALITY
 from ..real import INFINITY, ONE, ZERO, Exact, Label, Value, log, spend, working

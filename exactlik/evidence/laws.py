@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import sympy
 
-from ..distributions.counts import BinomialCount, SummableCount
 from ..distributions.families import FAMILIES, Range
+from ..distributions.summable import BinomialCount, SummableCount
 from ..distributions.variables import Variable, finite_masses, read_variable
 from ..errors import InputError
 from ..expr.nodes import constant_power

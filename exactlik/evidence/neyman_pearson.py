@@ -11,7 +11,7 @@ from typing import NamedTuple
 from flint import arb
 
 from .. import display
-from ..distributions.counts import BinomialCount, SummableCount
+from ..distributions.summable import BinomialCount, SummableCount
 from ..hints import Findings
 from ..limits import MAX_OBSERVATIONS
 from ..real import (

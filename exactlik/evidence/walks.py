@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from .. import display
 from ..caching import Caching
-from ..distributions.counts import Moments
+from ..distributions.summable import Moments
 from ..errors import InputError
 from ..limits import MAX_OBSERVATIONS
 from ..real import ONE, ZERO, Exact, Label, Value, compare, log, normal_cdf, sqrt

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..distributions.conditional import ConditionalCount, TableLike, TablesLike, first_cells, read_table, read_tables
-from ..distributions.counts import BinomialCount, NegativeBinomialCount, PoissonCount, chance_of
+from ..distributions.summable import BinomialCount, NegativeBinomialCount, PoissonCount, chance_of
 from ..errors import InputError
 from ..hints import Alternative, NumberLike
 from ..limits import MAX_COUNT

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from flint import arb
 
-from ..distributions.counts import Count
-from ..real import INFINITY, ZERO, Equation, Root, Value, total
+from ..distributions.counts import Count, Sums
+from ..real import INFINITY, ZERO, Equation, Root, Value, compare, total
 from ..real.balls import UNKNOWN
-from ..real.known import Known
 from ..real.precision import bits
 from ..real.value import unnamed
 
@@ -21,6 +20,19 @@ _MOST_SECANT_STEPS = 8
 
 def rough_normal_quantile(share: arb) -> float:
     return NormalDist().inv_cdf(min(max(float(share), 1e-300), 1 - 1e-15))
+
+
+class _UnknownSums:
+    def tail(self, t: int, upper: bool) -> arb:
+        return UNKNOWN
+
+    def tail_slope(self, t: int) -> arb:
+        return UNKNOWN
+
+
+def sums_at(count: Count, odds: arb) -> Sums:
+    """At any ball."""
+    return count.sums_at(odds) if odds > 0 and odds.is_finite() else _UnknownSums()
 
 
 class Tail(NamedTuple):
@@ -35,16 +47,14 @@ class Tail(NamedTuple):
             return ZERO
         return count.tail_slope(self.k) if self.side > 0 else -count.tail_slope(self.k + 1)
 
-    def ball(self, count: Count, odds: arb) -> arb:
-        """Its chance, in the member of the family that has these odds."""
-        if (cut := self._cut(count)) is None:
-            return arb(int(count.is_possible(self.k)))
-        return count.sums_at(odds).tail(cut, self.side > 0) if odds > 0 and odds.is_finite() else UNKNOWN
+    def ball(self, count: Count, sums: Sums) -> arb:
+        """Its chance, in the member of the family that has these sums."""
+        cut = self._cut(count)
+        return arb(int(count.is_possible(self.k))) if cut is None else sums.tail(cut, self.side > 0)
 
-    def slope_ball(self, count: Count, odds: arb) -> arb:
-        if (cut := self._cut(count)) is None:
-            return arb(0)
-        return self.side * count.sums_at(odds).tail_slope(cut) if odds > 0 and odds.is_finite() else UNKNOWN
+    def slope_ball(self, count: Count, sums: Sums) -> arb:
+        cut = self._cut(count)
+        return arb(0) if cut is None else self.side * sums.tail_slope(cut)
 
     def _cut(self, count: Count) -> int | None:
         """How many counts lie below the tail's boundary. None if k is past the support, or the tail holds it all."""
@@ -67,26 +77,29 @@ class _InOdds(Equation):
 class Balance(_InOdds):
     """The chances of `tails` add up to a level, or to those of other tails. It is solved in logarithms."""
 
-    _last: tuple[arb, int, arb, arb] | None = None
+    _last: tuple[arb, int, Sums, arb, arb] | None = None
 
     def __init__(self, count: Count, tails: Sequence[Tail], others: Sequence[Tail] = (), level: Value = ZERO) -> None:
         super().__init__(count, tails)
         self.others, self.level, self.parts = tuple(others), level, () if others else (level,)
 
-    def _at(self, x: arb) -> tuple[arb, arb]:
-        """The two sides. Newton's method asks for the value and the slope at one point."""
+    def _at(self, x: arb) -> tuple[Sums, arb, arb]:
+        """The sums and the two sides. Newton's method asks for the value and the slope at one point."""
         if self._last is None or self._last[0] is not x or self._last[1] < bits():
-            left, right = (sum([tail.ball(self.count, x) for tail in part]) for part in (self.tails, self.others))
-            self._last = x, bits(), left, right + self.level.ball()
+            count, sums = self.count, sums_at(self.count, x)
+            left = sum([tail.ball(count, sums) for tail in self.tails])
+            right = sum([tail.ball(count, sums) for tail in self.others], self.level.ball())
+            self._last = x, bits(), sums, left, right
         return self._last[2:]
 
     def ball(self, x: arb) -> arb:
-        left, right = self._at(x)
+        _, left, right = self._at(x)
         return (left / right).log()
 
     def slope(self, x: arb) -> arb:
-        left, right = self._at(x)
-        first, second = (sum([tail.slope_ball(self.count, x) for tail in part]) for part in (self.tails, self.others))
+        count, (sums, left, right) = self.count, self._at(x)
+        first = sum([tail.slope_ball(count, sums) for tail in self.tails])
+        second = sum([tail.slope_ball(count, sums) for tail in self.others])
         return (first / left - second / right) / x
 
     def guess(self, low: arb, high: arb) -> arb | None:
@@ -143,8 +156,12 @@ class Turning(_InOdds):
     """The sum of the chances of two opposite tails has the derivative 0."""
 
     def ball(self, x: arb) -> arb:
-        rise, fall = self.sides(Known(x))
-        return rise.ball() - fall.ball()
+        sums, (first, second) = sums_at(self.count, x), self.tails
+        return first.slope_ball(self.count, sums) + second.slope_ball(self.count, sums)
+
+    def sign(self, x: Value) -> int:
+        slope = self.ball(x.ball())
+        return 1 if slope > 0 else -1 if slope < 0 else compare(*self.sides(x))
 
     def sides(self, x: Value) -> tuple[Value, Value]:
         count, (first, second) = self.count.with_odds(x), self.tails

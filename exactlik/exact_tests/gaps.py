@@ -22,8 +22,9 @@ from collections.abc import Iterator, Sequence
 from flint import arb
 
 from ..caching import Caching, remembered
-from ..real import HALF, INFINITY, ONE, ZERO, Exact, Label, Root, Value, compare, spend, total
-from .equations import Balance, Tail, Turning, rough_normal_quantile
+from ..distributions.counts import Sums
+from ..real import HALF, INFINITY, ONE, ZERO, Label, Root, Value, compare, spend, total
+from .equations import Balance, Tail, Turning, rough_normal_quantile, sums_at
 from .parameters import Parameter
 
 EQUALLY_PROBABLE = Label(
@@ -54,16 +55,22 @@ class _Side(Caching):
         return self.find_edge(d)
 
     @remembered
+    def sums(self, d: int) -> Sums:
+        return sums_at(self.count, self.edge(d).ball())
+
     def ball(self, tail: Tail, d: int) -> arb:
         """The tail's chance at edge d."""
-        return tail.ball(self.count, self.edge(d).ball())
+        return tail.ball(self.count, self.sums(d))
 
     def against_alpha(self, tails: Sequence[Tail], d: int) -> int:
         """-1, 0 or 1 as the chances of the tails at edge d add up to less than alpha, to alpha or to more."""
-        gap = sum(self.ball(tail, d) for tail in tails) - self.alpha.ball()
+        return self._against_alpha_at(tails, self.edge(d), self.sums(d))
+
+    def _against_alpha_at(self, tails: Sequence[Tail], odds: Value, sums: Sums) -> int:
+        gap = sum(tail.ball(self.count, sums) for tail in tails) - self.alpha.ball()
         if gap > 0 or gap < 0:
             return 1 if gap > 0 else -1
-        count = self.count.with_odds(self.edge(d))
+        count = self.count.with_odds(odds)
         return compare(total(count.tail_from(*tail) for tail in tails), self.alpha)
 
     def ends(self) -> list[Value]:
@@ -130,11 +137,10 @@ class _Side(Caching):
         turning, (low, high) = Turning(self.count, tails), (start, stop) if self.side > 0 else (stop, start)
         margin = 1 + (high / low - 1) / 16
         before, after = low / margin, high * margin
-        if compare(*turning.sides(after)) <= 0 or compare(*turning.sides(before)) >= 0:
+        if turning.sign(after) <= 0 or turning.sign(before) >= 0:
             return None
         lowest = Root(turning, before, after, rising=True)
-        count = self.count.with_odds(lowest)
-        is_below = count.tail_from(*tails[0]) + count.tail_from(*tails[1]) < self.alpha
+        is_below = self._against_alpha_at(tails, lowest, sums_at(self.count, lowest.ball())) < 0
         return lowest if is_below and low < lowest < high else None
 
     def root(self, equation: Balance, inner: Value, outer: Value, rises_outwards: bool) -> Value:
@@ -157,8 +163,8 @@ class SterneSide(_Side):
         P(x) / P(m) = (e(h) / odds)**h. That falls outwards, as the near tail does.
         """
         h = (d + 1) // 2
-        far = (self.edge(h) / self.edge(d)) ** Exact(self.side * h)
-        return bool(far.ball() < self.alpha.ball() and far.ball() + self.ball(self.near, d) < self.alpha.ball())
+        far, alpha = (self.edge(h).ball() / self.edge(d).ball()) ** (self.side * h), self.alpha.ball()
+        return bool(far < alpha and far + self.ball(self.near, d) < alpha)
 
 
 class BlakerSide(_Side):

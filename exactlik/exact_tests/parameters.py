@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..distributions.counts import BinomialCount, Count, PoissonCount, chance_of
+from ..distributions.counts import Count
+from ..distributions.summable import BinomialCount, PoissonCount, chance_of
 from ..real import HALF, INFINITY, ONE, ZERO, Exact, Root, Value
 from ..special.quantiles import beta_quantile, gamma_quantile
 from .equations import Balance, Tail

@@ -55,7 +55,7 @@ def _lower_beta(a: arb, b: arb, x: arb, rest: arb) -> arb | None:
     return None if series is None else x**a * rest**b / a * series
 
 
-def _beta(a: arb, b: arb) -> arb:
+def beta_ball(a: arb, b: arb) -> arb:
     return a.gamma() * b.gamma() * (a + b).rgamma()
 
 
@@ -78,7 +78,7 @@ class BetaIntegral(KernelIntegral):
                 with working(bits() + (a + b).bit_length() + 8):
                     if x * (a + b) <= a:
                         return _integer_lower_beta(a, b, x)
-                    return _beta(arb(a), arb(b)) - _integer_lower_beta(b, a, 1 - x)
+                    return beta_ball(arb(a), arb(b)) - _integer_lower_beta(b, a, 1 - x)
         return super()._enclose()
 
     def integrand(self, t: Node) -> Node:
@@ -93,7 +93,7 @@ class BetaIntegral(KernelIntegral):
         return (a + 1) / (a + b + 2)
 
     def complete(self, shapes: list[arb]) -> arb:
-        return _beta(*shapes)
+        return beta_ball(*shapes)
 
     def series_tail(self, shapes: list[arb], x: arb, upper: bool) -> arb | None:
         a, b = shapes
@@ -145,7 +145,7 @@ class BetaFunction(Formula):
             return super()._enclose()
 
     def on_balls(self, *balls: arb) -> arb:
-        return _beta(*balls)
+        return beta_ball(*balls)
 
     def on_fractions(self, *fractions: fmpq) -> fmpq | None:
         a, b = fractions

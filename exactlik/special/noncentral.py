@@ -97,22 +97,6 @@ class Stratum(NamedTuple):
         return _Truncated(mode - len(before), kept, missing), self.weight(mode).ball() * odds**mode
 
 
-class Trials(Stratum):
-    """The limit as both gaps grow, which is a binomial count: Z = (1 + odds)**size. It serves only for ball sums."""
-
-    def step(self, t: int) -> tuple[int, int]:
-        return self.size - t, t + 1
-
-    def weight(self, t: int) -> Value:
-        return binomial(Exact(self.size), Exact(t))
-
-    def rough_moments(self, odds: float) -> tuple[float, float]:
-        return self.size * odds / (1 + odds), self.size * odds / (1 + odds) ** 2
-
-    def rough_centre(self, t: float) -> tuple[float, float]:
-        return math.log(t / (self.size - t)), t * (self.size - t) / self.size
-
-
 class _Truncated(NamedTuple):
     """A sequence is `kept`, moved up by `start`, plus terms that are not negative and add up to at most `missing`."""
 

@@ -12,8 +12,9 @@ from sympy import Rational as R
 from sympy import log, oo, sqrt, stats
 
 import exactlik as el
-from exactlik.distributions.counts import BinomialCount, HypergeometricCount, NegativeBinomialCount, PoissonCount
+from exactlik.distributions.conditional import HypergeometricCount
 from exactlik.distributions.families import FAMILIES
+from exactlik.distributions.summable import BinomialCount, NegativeBinomialCount, PoissonCount
 from exactlik.distributions.variables import read_variable
 from exactlik.real import HALF, Exact
 

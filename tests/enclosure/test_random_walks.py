@@ -8,7 +8,7 @@ from flint import arb, fmpq
 from exactlik.designs.endless import EndlessMean
 from exactlik.designs.lattice import PathCounts
 from exactlik.designs.ratios import _EverReached
-from exactlik.distributions.counts import BinomialCount, PoissonCount
+from exactlik.distributions.summable import BinomialCount, PoissonCount
 from exactlik.evidence.count_walk import CountWalk, MovingTail
 from exactlik.evidence.finite_walk import FiniteWalk
 from exactlik.evidence.gamma_walk import GammaWalk, NoncentralGamma
