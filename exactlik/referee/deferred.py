@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 
 from ..deferred import Deferred
 
-__all__ = ["notation", "stats", "sympy"]
+__all__ = ["binomial_bounds", "notation", "stats", "sympy"]
 
 if TYPE_CHECKING:
     import sympy
     from sympy import stats
 
-    from . import notation
+    from . import binomial_bounds, notation
 else:
     sympy, stats, notation = Deferred("sympy"), Deferred("sympy.stats"), Deferred(".notation", __package__)
+    binomial_bounds = Deferred(".binomial_bounds", __package__)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, NamedTuple, cast
 
@@ -35,7 +36,7 @@ from ..columns import (
     only,
 )
 from ..computing import lower_and_upper, variable
-from ..deferred import notation, sympy
+from ..deferred import binomial_bounds, notation, sympy
 from ..hard import FAR, HARD_ARMS, HARD_BINOMIAL, HUGE, ZERO, hard_cases
 from ..quantity import HardCase, Input, Inputs, Quantity, Result
 
@@ -63,7 +64,10 @@ class _Data:
 
     def __init__(self, given: Inputs) -> None:
         self.given = given
-        self.L = self.likelihood()
+
+    @functools.cached_property
+    def L(self) -> el.Likelihood:
+        return self.likelihood()
 
     def likelihood(self) -> el.Likelihood:
         raise NotImplementedError
@@ -90,6 +94,9 @@ class _Data:
     def contamination(self) -> el.Contamination:
         return el.Contamination(self.L, self.q, alpha0=self.given["alpha0"])
 
+    def contamination_bounds(self) -> tuple[el.Value, el.Value]:
+        return lower_and_upper(self.contamination, self.L.hypothesis(self.A))
+
     @property
     def normalized(self) -> el.NormalizedLikelihood:
         return el.NormalizedLikelihood(self.L, self.q)
@@ -114,6 +121,9 @@ class _Binomial(_Data):
     @property
     def psi(self) -> sympy.Expr:
         return notation.LOG_ODDS
+
+    def contamination_bounds(self) -> tuple[el.Value, el.Value]:
+        return binomial_bounds.contamination_bounds(self.given, super().contamination_bounds)
 
 
 class _TwoArm(_Data):
@@ -203,7 +213,7 @@ def _methods(data: type[_Data]) -> Iterator[_Method]:
         "Walley's probabilities (3.1), (3.2)",
         (*A, *q, ALPHA0),
         BOUNDS,
-        lambda row: lower_and_upper(row.contamination, row.L.hypothesis(row.A)),
+        lambda row: row.contamination_bounds(),
     )
     yield _Method(
         "confidence",
