@@ -28,6 +28,12 @@ def piecewise(cases: list[tuple[Assumptions, sympy.Expr]]) -> sympy.Expr:
     return sympy.Piecewise(*[(form, sympy.Or(*map(_written, when))) for form, when in merged.items()])
 
 
+def in_order(cases: list[tuple[sympy.Expr, sympy.Basic]]) -> sympy.Expr:
+    """A `Piecewise`. Neighbours with one formula are joined first, as sympy takes exponential time over that."""
+    runs = itertools.groupby(cases, key=lambda case: case[0])
+    return sympy.Piecewise(*[(form, sympy.Or(*[when for _, when in run])) for form, run in runs])
+
+
 def _ranges(assumed: Assumptions) -> Ranges:
     """A difference that is linear in one symbol bounds that symbol, so that its bounds combine."""
     found: Ranges = {}

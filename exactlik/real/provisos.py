@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 
 import sympy
 
+from .conditions import in_order
 from .substitution import Substitution
 from .value import Alias, Value
 
@@ -26,9 +27,11 @@ class Checked(Alias):
     def _find_key(self) -> Hashable:
         return self.target.key
 
-    def _admit(self, substitution: Substitution) -> None:
-        if not (number := self.target._substituted(substitution)).free_symbols:
-            self.check(number)
+    def _admit(self, substitution: Substitution) -> Value | None:
+        if (number := self.target._substituted(substitution)).free_symbols:
+            return Checked(number, self.check)
+        self.check(number)
+        return None
 
 
 def run_checks(value: Value) -> None:
@@ -43,7 +46,7 @@ def in_each_branch(formula: sympy.Expr, change: Callable[[sympy.Expr], sympy.Exp
     folded = sympy.piecewise_fold(formula)
     if not isinstance(folded, sympy.Piecewise):
         return change(formula)
-    return sympy.Piecewise(*[(change(option), when) for option, when in folded.args])
+    return in_order([(change(option), when) for option, when in folded.args])
 
 
 def _unless_zero_or_infinite(size: sympy.Expr) -> sympy.Expr:

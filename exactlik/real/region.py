@@ -235,7 +235,7 @@ class Region:
         ends = [end for each in self.pieces for end in (each.low, each.high)]
         symbols = frozenset(condition.free_symbols).union(*[end.free_symbols for end in ends])
         substitution = Substitution(old, new, symbols, operand)
-        if (holds := substitution.into(condition)) is sympy.false:
+        if (holds := substitution.truth(condition)[0]) is sympy.false:
             raise InputError(f"the set has this shape only if {condition}; build the likelihood with the numbers")
         moved = []
         for each in self.pieces:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import SupportsFloat, TypeAlias
 
 import sympy
@@ -10,6 +11,7 @@ from sympy.logic.boolalg import BooleanFunction
 
 from ..errors import InputError
 from .base import Real
+from .conditions import in_order
 from .embedding import embed, for_sympy
 
 Name: TypeAlias = sympy.Symbol | str
@@ -60,48 +62,62 @@ class Substitution:
         return value
 
     def into(self, form: sympy.Basic) -> sympy.Basic:
-        """An expression or a condition, with the values in it."""
+        """An expression or a comparison, with the values in it."""
         if form.free_symbols.isdisjoint(self.values):
             return form
         if form in self.values:
             return (embed if self.is_complete else for_sympy)(self.values[form])
         if isinstance(form, sympy.Piecewise):
             return self._case_of(form)
-        if isinstance(form, sympy.And | sympy.Or):
-            return self._joined(form)
         if hasattr(form, "bound_symbols"):
             return form.subs({x: for_sympy(value) for x, value in self.values.items()}, simultaneous=True)
         parts = [self.into(part) for part in form.args]
         if isinstance(form, sympy.Rel) and not any(part.free_symbols for part in parts):
             left, right = map(self.number, parts)
             return sympy.S(_order(left, right) in _SIGNS[form.rel_op])
-        if self.is_complete and isinstance(form, sympy.Expr) and not isinstance(form, BooleanFunction):
+        if self.is_complete and isinstance(form, sympy.Expr):
             return form.func(*parts, evaluate=False)
-        return form.func(*parts)
+        # Each part is checked, since sympy would lose a pole, as in 1 / gamma(0) = 0.
+        with suppress(TypeError, ValueError):  # a Max or a comparison has met a part that is not real
+            found = form.func(*parts)
+            if not (found.has(sympy.zoo) or found is sympy.nan or (found.is_number and found.has(sympy.I))):
+                return found
+        raise InputError(f"the result has no value there, since {form} has none")
 
-    def _joined(self, form: sympy.And | sympy.Or) -> sympy.Basic:
-        """One part may decide, where another has no value."""
-        parts, failure = [], None
-        for part in form.args:
-            try:
-                parts.append(self.into(part))
-            except InputError as error:
-                failure = error
-        joined = form.func(*parts)
-        if failure is not None and joined is not form.zero:
-            raise failure
-        return joined
+    def truth(self, condition: sympy.Basic) -> tuple[sympy.Basic, sympy.Basic]:
+        """Where a condition holds, and where it is not false. They differ if a comparison in it has no value."""
+        if isinstance(condition, sympy.And | sympy.Or):
+            parts = []
+            for part in sorted(condition.args, key=sympy.count_ops):  # a > 0 decides before log(a) is tried
+                parts.append(truth := self.truth(part))
+                if truth == (condition.zero, condition.zero):
+                    return truth
+            return condition.func(*[holds for holds, _ in parts]), condition.func(*[may for _, may in parts])
+        if isinstance(condition, BooleanFunction):
+            return self.truth(condition.to_nnf(simplify=False))
+        try:
+            return (found := self.into(condition)), found
+        except InputError:
+            return sympy.false, sympy.true
 
     def _case_of(self, form: sympy.Piecewise) -> sympy.Basic:
-        cases = []
+        """A case with no value must not end the others, while symbols leave open which one holds."""
+        cases, failure = [], InputError("the result has no value there: none of its cases holds")
         for formula, condition in form.args:
-            if (holds := self.into(condition)) is not sympy.false:
-                cases.append((self.into(formula), holds))
-            if holds is sympy.true:
+            holds, may_hold = self.truth(condition)
+            if holds is not sympy.false:
+                try:
+                    cases.append((self.into(formula), holds))
+                except InputError as error:
+                    failure = error
+                    cases.append((sympy.nan, holds))
+            if may_hold != holds:
+                cases.append((sympy.nan, may_hold))
+            if may_hold is sympy.true:
                 break
-        if not cases or cases[0] == (sympy.nan, True):
-            raise InputError("the result has no value there: none of its cases holds")
-        return cases[0][0] if cases[0][1] is sympy.true else sympy.Piecewise(*cases)
+        if all(formula is sympy.nan for formula, _ in cases):
+            raise failure
+        return cases[0][0] if cases[0][1] is sympy.true else in_order(cases)
 
 
 def _order(left: Real, right: Real) -> int:

@@ -122,21 +122,22 @@ class Value(Real):
     def _substituted(self, substitution: Substitution, proviso: sympy.Basic = sympy.true) -> Value:
         if self.free_symbols.isdisjoint(substitution.values):
             return self
-        for part in self._symbolic_parts():
-            part._admit(substitution)
+        pending = [check for part in self._symbolic_parts() if (check := part._admit(substitution)) is not None]
         if self.exact is None:
             raise Undecided("it has no closed form to substitute into; build the likelihood with the numbers")
         form = substitution.into(self.exact)
         if proviso is not sympy.true:
             form = sympy.Piecewise((form, proviso), (sympy.nan, True))
-        return cast(Value, substitution.number(form))
+        found = cast(Value, substitution.number(form))
+        return _Awaiting(found, *pending) if pending and found.free_symbols else found
 
     def _symbolic_parts(self) -> list[Value]:
         """Every Value with free symbols from which this one is built, itself included."""
         return cast(list[Value], from_below(self, lambda part: bool(part.free_symbols)))
 
-    def _admit(self, substitution: Substitution) -> None:
-        """An input raises here if the substitution takes it out of its range."""
+    def _admit(self, substitution: Substitution) -> Value | None:
+        """An input raises here if the substitution takes it out of its range. It returns what is still to check."""
+        return None
 
     def _latex(self, printer: object) -> str:
         return formatting.typeset(self)
@@ -682,6 +683,20 @@ class Alias(Value):
 
     def _combine(self, number_of: Callable[[Value], arb]) -> arb | None:
         return number_of(self.target)
+
+
+class _Awaiting(Alias):
+    """What is left after `subs`, and then the inputs that a later `subs` must still check."""
+
+    def __init__(self, *parts: Value) -> None:
+        self.parts = parts
+
+    @property
+    def target(self) -> Value:
+        return self.parts[0]
+
+    def _find_key(self) -> Hashable:
+        return self.target.key
 
 
 class Named(Alias):

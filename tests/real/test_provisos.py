@@ -94,3 +94,31 @@ def test_maximisers_are_not_claimed_where_a_factor_vanishes():
 def test_a_search_over_priors_refuses_symbols_at_once():
     with pytest.raises(el.Undecided, match="no formula in symbols"):
         el.ImpreciseBeta(0, 0, t, constants=r).upper_expectation((t - r) ** 2)
+
+
+def test_subs_in_steps_passes_over_a_case_that_has_no_value():
+    a, b = sympy.symbols("a b")
+    line = el.Likelihood(a * t + b, {t: (0, 1)})
+    assert line.glr(t <= HALF).subs(b, 0).subs(a, 2) == HALF
+    assert line.posterior(t <= HALF).subs(b, 0).subs(a, 2) == R(1, 4)
+    with pytest.raises(el.InputError, match="this shape only if"):
+        line.support_set(2).subs(a, 0)
+
+
+def test_subs_in_steps_through_many_cases():
+    a, b = sympy.symbols("a b")
+    highest = el.Likelihood(t, {t: (0, 1)}, [a, b]).sup(a / (t - b) < 1).subs(b, HALF)
+    assert [highest.subs(a, number) for number in (-1, R(1, 4), 1)] == [1, 1, HALF]
+
+
+def test_subs_in_steps_still_refuses_a_setting_outside_its_range():
+    a = sympy.Symbol("a", positive=True)
+    upper = el.Contamination(el.Likelihood(t**a, {t: (0, 1)}), epsilon=r).upper(t >= HALF)
+    assert upper.subs(a, 1).subs(r, HALF) == R(11, 12)  # (3/8 + 1) / (1/2 + 1)
+    for first, last in [({a: 1}, {r: 2}), ({r: 2 * a}, {a: 1})]:
+        with pytest.raises(el.InputError, match="epsilon must be"):
+            upper.subs(first).subs(last)
+
+
+def test_a_condition_of_another_case_is_not_evaluated_where_it_has_no_value():
+    assert el.Likelihood(t, {t: (0, 1)}, [r]).sup(r**t <= HALF).subs(r, 0) == 1
