@@ -28,6 +28,7 @@ from ..real.balls import INFINITE
 from ..real.box import Box
 from ..real.interval import Interval
 from .asymptotic import Expansion, Neighbourhood
+from .saturated import Saturated, saturated
 
 _CLOSE_ENOUGH = 20  # a bound within this factor of the central value is not worth refining
 
@@ -88,19 +89,27 @@ class RangeEnclosure:
 
     def rough(self, box: Box) -> Interval:
         """Bounds from one pass of interval arithmetic, and from expansions where that is not finite."""
-        objective = self.objective_program.intervals([edge.interval() for edge in box])[0]
+        intervals = [edge.interval() for edge in box]
+        objective = self.objective_program.intervals(intervals)[0]
+        if self._saturated is not None:
+            objective &= Interval(-INFINITE, self._saturated.highest(intervals))
         bounds = self.from_objective(objective)
         if objective.is_bounded:
             return bounds
         if self.logarithmic and not bounds.is_bounded:
-            bounds &= abs(self.values.run(INTERVALS, *[edge.interval() for edge in box])[0])
-        if bounds.is_bounded and all(edge.interval().is_bounded for edge in box):
+            bounds &= abs(self.values.run(INTERVALS, *intervals)[0])
+        if bounds.is_bounded and all(interval.is_bounded for interval in intervals):
             return bounds
         for sums in self._groupings:
             bounds &= self.from_objective(
                 functools.reduce(Interval.__add__, [self._by_expansions(part, box) for part in sums])
             )
         return bounds
+
+    @functools.cached_property
+    def _saturated(self) -> Saturated | None:
+        """In one variable, cutting at the turning points does as well."""
+        return saturated(self.f, self.variables) if self.logarithmic and len(self.variables) > 1 else None
 
     @functools.cached_property
     def _groupings(self) -> list[list[Program]]:

@@ -72,10 +72,12 @@ def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) ->
     # The factors that g does not touch stand at their best.
     far = product([Const(scale), *[part.f for part in parts if not part.f.variables & g.variables]])
     best = maximise(far, without(ranges, *linked))
+    if type(g) is Const and (order := compare(best.value, level)):
+        return Region([Piece(g.value, g.value)] if order > 0 else [])
     if far.variables and not strict:
         strict = not any(best.maximisers())
     if type(g) is Const:
-        return Region([Piece(g.value, g.value)] if passes(compare(best.value, level), strict) else [])
+        return Region([] if strict else [Piece(g.value, g.value)])
     if best.value.sign() == 0:
         return Region()
     if far.variables or far.has_symbols:

@@ -24,6 +24,7 @@ from ...real.box import Box, Ranges, box_of, point_between
 from ...real.comparison import distinct_sorted
 from ...real.interval import Interval
 from ..maximise.supremum import maximise
+from ..outline import side_of_supremum
 from ..univariate.piecewise import joined
 from ..univariate.zeros import landmarks, zeros
 from .connected import ends_if_connected
@@ -137,6 +138,8 @@ class Profile:
         if type(self.g) is not Var:
             f = f * branch(self.g - value, ZERO_NODE, ONE_NODE, ZERO_NODE)
         elif ranges[self.y].holds(value):
+            if side := self.side(ranges, {self.y: value}):
+                return side > 0
             ranges = ranges | {self.y: Piece(value, value)}
         else:
             return False
@@ -144,6 +147,10 @@ class Profile:
         if (order := compare(supremum.value, self.level)) or self.strict:
             return order > 0
         return any(supremum.maximisers())
+
+    def side(self, ranges: Ranges, held: dict[Symbol, Value]) -> int:
+        with working(40):
+            return side_of_supremum(self.f, ranges, held, Interval(self.level.ball()))
 
     def faces(self) -> tuple[list[Piece], list[Value]]:
         """The images of the faces, and the lone values that g takes on open ones.
@@ -155,6 +162,8 @@ class Profile:
         for x, piece in self.ranges.items():
             for end, is_open in ((piece.low, piece.low_open), (piece.high, piece.high_open)):
                 if end.is_infinite():
+                    continue
+                if self.side(self.ranges, {x: end}) < 0:
                     continue
                 self.check_pole(x, end)
                 strict = self.strict or is_open  # f may reach the level only in the limit

@@ -14,6 +14,7 @@ from ...real.arithmetic import is_exactly
 from ...real.balls import INFINITE
 from ...real.box import Ranges, box_of
 from ...real.interval import Interval
+from ..outline import high_value, side_of_supremum
 from ..ranges import without
 from ..suprema import (
     Best,
@@ -55,6 +56,7 @@ def by_search(
 
     It is approached on the boundary, or reached at a stationary point inside. With no constraints the boundary is the
     box's faces; otherwise the caller gives its suprema. The search must itself bound f near a face without a value.
+    A face that is proved lower than a point inside is left out.
     """
     if f.has_symbols:
         raise Undecided("there is no closed form for this supremum while symbols are free")
@@ -62,13 +64,18 @@ def by_search(
         return LocalSupremum(At(f, peak.point).named(STATIONARY, peak.point), held_at(peak.point).place)
     enclosure = range_enclosure(f, tuple(ranges))
     known, boundary = {}, list(boundary)
+    inside = high_value(f, ranges) if len(ranges) > 2 and not constraints else -INFINITE
     for axis, (x, piece) in enumerate(ranges.items()):
         for is_high, end in ((False, piece.low), (True, piece.high)):
             known[axis, is_high] = not end.is_infinite() and is_defined(f, {x: end})
-            if known[axis, is_high] and not constraints:
+            if (
+                known[axis, is_high]
+                and not constraints
+                and side_of_supremum(f, ranges, {x: end}, Interval(inside)) >= 0
+            ):
                 boundary += filter(None, [holding(f, ranges, {x: end}, maximise, is_limit=True)])
     with working(64):
-        at_least = Interval(Best(boundary).value.ball()).low
+        at_least = max(inside, Interval(Best(boundary).value.ball()).low)
     if at_least == INFINITE:
         return Best(boundary)
     box = box_of(ranges)

@@ -6,6 +6,7 @@ from flint import fmpq
 
 from ...enclosure.bernstein import RationalEnds, has_positive_coefficients
 from ...expr.algebra import as_fraction, in_powers_of
+from ...expr.expanding import expanded
 from ...expr.nodes import (
     ONE_NODE,
     Const,
@@ -22,7 +23,6 @@ from ...real import HALF, ONE, ZERO, Exact
 from ...real.arithmetic import is_exactly
 from ...real.balls import dyadic
 from ..ranges import ends_of
-from .coefficients import expanded
 from .known_bounds import with_least_gammas
 from .structure import StructuralProver
 

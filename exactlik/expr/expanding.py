@@ -1,9 +1,9 @@
-"""Products of sums multiplied out, so that signs can be read from the coefficients."""
+"""Products of sums multiplied out."""
 
 from __future__ import annotations
 
-from ...expr.nodes import ONE_NODE, Const, Node, Product, Sum, add, combine, multiply, summands
-from ...real.arithmetic import as_integer
+from ..real.arithmetic import as_integer
+from .nodes import ONE_NODE, Const, Node, Product, Sum, add, combine, multiply, summands
 
 _MOST_DEGREE = 60
 _MOST_TERMS = 200
