@@ -30,7 +30,7 @@ def candidates(
 ) -> list[tuple[Value, Place]]:
     """Every place where the weight of the outcomes whose region holds theta may be highest, with that weight.
 
-    With `given`, the weight is divided by that of those terms, which must include all that have a region.
+    With `given`, the weight is divided by that of those terms, and must not exceed it in any power of the odds.
     """
     with working(FIRST_BITS):  # enough to rule most places out, and the ends are already enclosed that far
         return list(_StretchSearch(theta, weights, stretches(regions, over), given).run())
@@ -43,16 +43,16 @@ class _StretchSearch:
         self.degree = max(map(sum, outcomes), default=0)
         self.scale = functools.reduce(fmpz.lcm, {fmpq(weight).q for weight in outcomes.values()}, fmpz(1))
         self.growth = functools.lru_cache(64)(lambda trials: fmpz_poly([1, 1]) ** trials)
-        self.denominator = self.growth(self.degree) * self.scale if given is None else self.odds_of([*given])
+        self.denominator = self.growth(self.degree) * self.scale if given is None else self.odds_of([*given], given)
         self.denominator_balls = arb_poly(self.denominator)
         self.is_unconditional = given is None
 
-    def odds_of(self, outcomes: list[Counts]) -> fmpz_poly:
+    def odds_of(self, outcomes: list[Counts], weights: Terms) -> fmpz_poly:
         if len(outcomes) == 1:
             ((x, y),) = outcomes
-            weight = fmpq(self.weights[x, y] * self.scale).p
+            weight = fmpq(weights[x, y] * self.scale).p
             return (self.growth(self.degree - x - y) * weight).left_shift(x)
-        odds = in_odds({outcome: self.weights[outcome] for outcome in outcomes}) * self.scale
+        odds = in_odds({outcome: weights[outcome] for outcome in outcomes}) * self.scale
         return odds.numer() * self.growth(self.degree - max(map(sum, outcomes)))
 
     def polynomials(self, task: str) -> Iterator[tuple[Piece, fmpz_poly, Terms]]:
@@ -62,10 +62,10 @@ class _StretchSearch:
         for piece, entering, leaving in progress(self.parts, task):
             spend()
             if entering:
-                odds = odds + self.odds_of(entering)
+                odds = odds + self.odds_of(entering, self.weights)
                 terms.update({outcome: self.weights[outcome] for outcome in entering})
             if leaving:
-                odds = odds - self.odds_of(leaving)
+                odds = odds - self.odds_of(leaving, self.weights)
                 for outcome in leaving:
                     del terms[outcome]
             yield piece, odds, terms

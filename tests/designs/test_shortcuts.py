@@ -1,13 +1,19 @@
 """Each quick route of a design gives what the general one does."""
 
+import itertools
 from fractions import Fraction
 
 import pytest
-from sympy import Rational, symbols
+from flint import fmpq
+from sympy import Eq, Rational, symbols
 
 import exactlik as el
 from exactlik.designs.lattice import PathCounts
+from exactlik.designs.polygon_reading import as_polygons
+from exactlik.designs.polygons import peak_on_edges
 from exactlik.errors import InputError
+from exactlik.expr.evaluator import truth_at
+from exactlik.real import Exact
 
 c, e = symbols("c e")
 
@@ -51,3 +57,59 @@ def test_coverage_of_fractions(at):
         design.coverage(lambda x, y: (1, Fraction(1, 2)), at)
     with pytest.raises(InputError, match="say what they estimate"):
         el.Design.two_arm(1, 1).coverage(lambda *outcome: (0, 1), (at, at))
+
+
+ODDS_RATIO = e * (1 - c) / (c * (1 - e))
+RATIOS = [
+    e / c <= Rational(6, 5),
+    1 - e / c > Rational(1, 2),
+    (1 - e) / (1 - c) >= 2,
+    (e / c <= Rational(4, 5)) | (e / c >= Rational(5, 4)),
+    e / c <= 0,
+    c / e + 1 / e <= 1,  # only the corner (0, 1)
+    ODDS_RATIO <= 2,
+    ODDS_RATIO > 50,
+    Eq(ODDS_RATIO, Rational(1, 3)),
+    (ODDS_RATIO <= Rational(1, 2)) | (ODDS_RATIO >= 2),
+    e * (1 - c) <= 3 * c * (1 - e),
+]
+EVENTS = [
+    lambda xc, yc, xe, ye: xe > xc,
+    lambda xc, yc, xe, ye: xe <= xc - 1,
+    lambda xc, yc, xe, ye: xc == 1,
+    lambda xc, yc, xe, ye: xe == 0,
+    lambda xc, yc, xe, ye: xc == 0 and xe == 3,
+    lambda xc, yc, xe, ye: True,
+]
+
+
+@pytest.mark.parametrize("over", RATIOS, ids=str)
+def test_a_ratio_is_searched_along_its_edges(over):
+    """The peak is the chance at its place, which is in the hypothesis if attained, and no point of a grid is higher."""
+    design, steps = el.Design.two_arm(2, 3), [fmpq(k, 20) for k in range(21)]
+    inside = [point for point in itertools.product(steps, steps) if truth_at(over, dict(zip((c, e), point)))]
+    for event in EVENTS:
+        terms = {outcome: weight for outcome, weight in design.sampling.weights.items() if event(*outcome)}
+        peak = peak_on_edges(design.sampling, terms, design.sampling.hypothesis(over))
+        for p, q in inside:
+            assert (
+                Exact(sum(w * p**i * (1 - p) ** j * q**k * (1 - q) ** m for (i, j, k, m), w in terms.items())) <= peak
+            )
+        for place in peak.places():
+            assert abs(float(design.chance(event, at=place.point)) - float(peak)) < 1e-12
+            if None not in (point := {x: value.rational() for x, value in place.point.items()}).values():
+                assert place.attained == bool(truth_at(over, point))
+
+
+def test_an_odds_ratio_by_hand():
+    """With odds r and 4 r, the chance that only the treated patient succeeds is 4 r / ((1 + r) (1 + 4 r))."""
+    worst = el.Design.two_arm(1, 1).worst_chance(lambda xc, yc, xe, ye: xe > xc, over=ODDS_RATIO <= 4)
+    assert (worst, worst.where[c], worst.where[e]) == (Rational(4, 9), Rational(1, 3), Rational(2, 3))
+
+
+@pytest.mark.parametrize(
+    "over", [(ODDS_RATIO <= 2) & (c <= 0.5), (ODDS_RATIO <= 2) & (ODDS_RATIO >= 0.5), c * e <= 0.1]
+)
+def test_other_curves_are_left_to_the_general_search(over):
+    sampling = el.Design.two_arm(1, 1).sampling
+    assert as_polygons(sampling.space, sampling.hypothesis(over)) is None

@@ -43,7 +43,9 @@ def in_odds(terms: Terms) -> fmpq_poly:
 
 def control_net(terms: Terms) -> ControlNet:
     """The terms of two arms on the unit square. Each is multiplied by (1 + odds) for each trial that it is short of."""
-    scale = functools.reduce(fmpz.lcm, {weight.q for weight in terms.values() if type(weight) is fmpq}, fmpz(1))
+    scale = functools.reduce(
+        fmpz.lcm, {weight.q for weight in terms.values() if not isinstance(weight, int | fmpz)}, fmpz(1)
+    )
     by_size: dict[int, dict[int, dict[Counts, Weight]]] = {}
     for counts, weight in terms.items():
         by_size.setdefault(counts[0] + counts[1], {}).setdefault(counts[0], {})[counts[2:]] = weight
