@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 from flint import arb, arb_poly
@@ -30,6 +31,7 @@ MISLED = Label("M", "M", "The chance, where mu = {0}, that the likelihood ratio 
 DISTANCE = Label("D", r"\Delta", "The distance between the means, in units of the sd")
 ODDS = Label("r", "r", "The chance of ever gaining one step, as in the gambler's ruin")
 _PLACES = 64
+_FEW_TRIALS, _MANY_TRIALS = 16, 128  # in one step; they are powers of 2
 
 
 class _Threshold:
@@ -98,8 +100,9 @@ class SequentialRatio(Bernoulli):
 class _EverReached(Value):
     """The chance under `truth` that the ratio ever reaches k, where a success raises the ratio.
 
-    From a point where the ratio is r, the chance of going on to reach k is at most r / k.
-    So the paths left out add at most their chance under the `rival`, divided by k.
+    From a point where the ratio is r, the chance of going on to reach k is the mean under the `rival`, which
+    is sure to reach it, of r over the final ratio. That ratio is at least k, and at most k times the gain of a success.
+    So the paths left out add their chance under the rival, divided by a number between those two.
     """
 
     method = "summed trial by trial, with Ville's inequality as a bound on the paths left out"
@@ -113,24 +116,43 @@ class _EverReached(Value):
         with working(goal + 24):
             truth, k = self.parts[0].ball(), self.parts[2].ball()
             up, down = self.threshold.up.ball(), self.threshold.down.ball()
-            step, row, first, n = arb_poly([1 - truth, truth]), arb_poly([1]), 0, 0
+            trials = functools.cache(lambda count: arb_poly([1 - truth, truth]) ** count)
+            row, first, n = arb_poly([1]), 0, 0
             reached = left_out = arb(0)
+            while True:
+                spend()
+                count = min(max(_FEW_TRIALS, 1 << (n // 32).bit_length()), _MANY_TRIALS)
+                (row, gained), n = self._after(count, trials, row, first, n), n + count
+                reached += gained
+                share = up**first * down ** (n - first) / k  # r / k at the first point
+                negligible, going = reached.lower() * arb((1, -goal - 2)), row(up / down) * share
+                if not going * (1 - 1 / up) > negligible:
+                    return reached + (left_out + going) * (1 / up).union(1)
+                negligible, dropped = negligible / (n + 1000), 0
+                while dropped + 1 < row.length() and (bound := row[dropped] * share) < negligible:
+                    left_out, dropped, share = left_out + bound, dropped + 1, share * up / down
+                row, first = row.right_shift(dropped), first + dropped
 
-            def at_most_adds(i: int) -> arb:
-                return row[i] * up ** (first + i) * down ** (n - first - i) / k
+    def _after(
+        self, count: int, trials: Callable[[int], arb_poly], row: arb_poly, first: int, n: int
+    ) -> tuple[arb_poly, arb]:
+        """The chances of still going after `count` more trials, by successes from `first` on, and that of reaching k.
 
-            while row.length():
-                row, n = row * step, n + 1
-                last = row.length() - 1
-                if self.threshold.reached(first + last, n - first - last):
-                    reached, row = reached + row[last], row.truncate(last)
-                if n % 16 == 0:
-                    spend()
-                    negligible, dropped = reached * arb((1, -goal - 4)) / (n + 1000), 0
-                    while dropped < row.length() and (bound := at_most_adds(dropped)) < negligible:
-                        left_out, dropped = left_out + bound, dropped + 1
-                    row, first = row.right_shift(dropped), first + dropped
-            return reached + left_out.union(0)
+        The last point of a row is short of k, and one that is `count` below it cannot pass it. Those move in one step.
+        """
+        cut, reached = max(0, row.length() - count), arb(0)
+        near, first = row.right_shift(cut), first + cut
+        if count > _FEW_TRIALS:
+            for start in (n, n + count // 2):
+                spend()
+                near, gained = self._after(count // 2, trials, near, first, start)
+                reached += gained
+        else:
+            for made in range(n + 1, n + count + 1):
+                near *= trials(1)
+                if self.threshold.reached(first + (last := near.degree()), made - first - last):
+                    reached, near = reached + near[last], near.truncate(last)
+        return row.truncate(cut) * trials(count) + near.left_shift(cut), reached
 
 
 class Misleading(NamedTuple):

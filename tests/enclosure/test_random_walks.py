@@ -93,6 +93,8 @@ def test_villes_bound_on_the_paths_left_out(rng):
     odds = p / (1 - p)
     value = _EverReached(*exacts(p, 1 - p, odds**-lead))
     yield at_order(rng.randint(1, 6), _EverReached, value.ball), odds**lead, p, lead
+    short = _EverReached(*exacts(p, 1 - p, odds**-lead * (odds + fmpq(1, 100))))  # the same lead, with an overshoot
+    yield at_order(rng.randint(1, 6), _EverReached, short.ball), odds**lead, p, lead
 
 
 @containment(draws=10, finite=1)

@@ -13,7 +13,7 @@ TERMS = {
     "a_tail_carried_from_one_size_to_the_next": [("return jumps, tail.union(0)", "return jumps, arb(0)")],
     "poisson_mixtures_of_gamma_chances": [(" + (2 * (-gap * gap / (2 * (mean + gap / 3))).exp()).union(0)", "")],
     "curvature_over_a_block": [("a.union(b) + times * error", "a.union(b)")],
-    "villes_bound_on_the_paths_left_out": [("reached + left_out.union(0)", "reached")],
+    "villes_bound_on_the_paths_left_out": [("(1 / up).union(1)", "(1 / up)"), ("(1 / up).union(1)", "1")],
     "paths_still_going": [
         ("self.trials + self.wait.ball()", "self.trials"),
         (" + rest * self.limits[0].ball().union(self.limits[1].ball())", ""),
