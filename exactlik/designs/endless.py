@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from sympy import Symbol
 
 from ..errors import InputError, Undecided
-from ..limits import MAX_SEARCHED_TRIALS, MAX_TRIALS
+from ..limits import MAX_TRIALS
 from ..real import ZERO, Region, Value, working
 from ..real.balls import UNKNOWN, mpf_bounds
 from ..real.precision import bits
@@ -23,6 +23,7 @@ from .sampling import Limits
 
 Score = TypeVar("Score")  # what is read from each outcome
 FIRST_TRIALS = 32
+_MANY_TRIALS = 1024
 _PICKLED_BITS = 200
 
 
@@ -65,7 +66,7 @@ class _Truncation(Value, Generic[Score]):
         # The shared walk may be far ahead, and each outcome costs a callback, so take a private one.
         walk = self._walk = walk if self.trials else walk.restarted()
         # Far out, each trial can cost a rule much more than the last, so the walk grows by less than double.
-        walk.advance(max(FIRST_TRIALS, self.trials + min(self.trials, max(MAX_SEARCHED_TRIALS, self.trials // 4))))
+        walk.advance(max(FIRST_TRIALS, self.trials + min(self.trials, max(_MANY_TRIALS, self.trials // 4))))
         if walk.trials == self.trials:
             return False
         fresh = list(itertools.islice(walk.stopped, len(self.answers), None))
@@ -144,7 +145,7 @@ class EndlessMean(_Truncation[Value]):
 
     def _is_hopeless(self, gap: arb, gap_before: arb) -> bool:
         if self.limits is None and self.wait is None:
-            return self.trials >= MAX_SEARCHED_TRIALS
+            return self.trials >= _MANY_TRIALS
         return self.trials > MAX_TRIALS and gap > gap_before * 0.99
 
     def _add(self, answers: dict[Counts, Value]) -> None:
@@ -172,7 +173,7 @@ class EndlessMean(_Truncation[Value]):
 class EndlessPeak(_Truncation[Region], Peak):
     """A supremum of chances. It lies between those that count none, and all, of the paths still going."""
 
-    most_trials = MAX_SEARCHED_TRIALS
+    most_trials = MAX_TRIALS
 
     def __init__(self, walk: PathCounts, region_of: Callable[[Outcome], Region], theta: Symbol, over: Region) -> None:
         self.theta, self.over = theta, over
@@ -194,7 +195,7 @@ class EndlessPeak(_Truncation[Region], Peak):
         return low, low.union(high)
 
     def _is_hopeless(self, gap: arb, gap_before: arb) -> bool:
-        return self.trials >= MAX_SEARCHED_TRIALS // 2 and gap > gap_before * 0.99
+        return self.trials >= _MANY_TRIALS // 2 and gap > gap_before * 0.99
 
     def _find_rational(self) -> fmpq | None:
         low, high = self._peaks()

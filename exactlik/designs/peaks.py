@@ -24,6 +24,8 @@ from ..spaces.worst import Place
 from .callbacks import progress
 from .sweep import Stretch, stretches
 
+_MANY_STRETCHES = 1000
+
 
 def candidates(
     theta: Symbol, weights: Terms, regions: Mapping[Counts, Region], over: Region, given: Terms | None = None
@@ -33,7 +35,12 @@ def candidates(
     With `given`, the weight is divided by that of those terms, and must not exceed it in any power of the odds.
     """
     with working(FIRST_BITS):  # enough to rule most places out, and the ends are already enclosed that far
-        return list(_StretchSearch(theta, weights, stretches(regions, over), given).run())
+        parts = stretches(regions, over)
+        if given is None and len(parts) > _MANY_STRETCHES:
+            from .screening import contenders  # it loads numpy
+
+            parts = contenders({outcome: weights[outcome] for outcome in regions}, parts)
+        return list(_StretchSearch(theta, weights, parts, given).run())
 
 
 class _StretchSearch:

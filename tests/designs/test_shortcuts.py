@@ -8,6 +8,7 @@ from flint import fmpq
 from sympy import Eq, Rational, symbols
 
 import exactlik as el
+from exactlik.designs import peaks
 from exactlik.designs.lattice import PathCounts
 from exactlik.designs.polygon_reading import as_polygons
 from exactlik.designs.polygons import peak_on_edges
@@ -57,6 +58,26 @@ def test_coverage_of_fractions(at):
         design.coverage(lambda x, y: (1, Fraction(1, 2)), at)
     with pytest.raises(InputError, match="say what they estimate"):
         el.Design.two_arm(1, 1).coverage(lambda *outcome: (0, 1), (at, at))
+
+
+@pytest.mark.parametrize(
+    "design",
+    [el.Design.binomial(30), el.Design.bernoulli(lambda x, y: abs(x - y) >= 4, 40), el.Design.two_stage(9, 2, 25)],
+)
+@pytest.mark.parametrize("half_width", [Fraction(1, 50), Fraction(1, 4), Fraction(9, 10), Fraction(2)])
+def test_screening_in_floats_changes_no_worst_case(design, half_width, monkeypatch):
+    def rule(x, y):
+        return Fraction(x, x + y) - half_width, Fraction(x, x + y) + half_width
+
+    exact = design.worst_coverage(rule)
+    monkeypatch.setattr(peaks, "_MANY_STRETCHES", 0)
+    assert repr(design.worst_coverage(rule)) == repr(exact)
+
+
+def test_the_error_rate_of_a_long_sequential_test_is_its_chance_at_the_null():
+    design = el.Design.sequential_ratio(0.5, 0.6, k=20)
+    worst = design.worst_chance(lambda x, y: 5 * x > 6 * y, over=design.parameters[0] <= 0.5)
+    assert f"{worst:.5g}" == f"{design.chance(lambda x, y: 5 * x > 6 * y, at=0.5):.5g}"
 
 
 ODDS_RATIO = e * (1 - c) / (c * (1 - e))

@@ -6,9 +6,12 @@ from flint import arb, fmpq
 
 from exactlik.designs.peaks import _StretchSearch
 from exactlik.designs.polygons import _is_lower_inside
-from exactlik.real import Piece, working
+from exactlik.designs.screening import RoughChances, contenders
+from exactlik.designs.sweep import stretches
+from exactlik.real import Exact, Piece, Region, working
 from exactlik.real.box import RationalEdge
 from exactlik.real.interval import Interval
+from exactlik.real.known import Known
 from exactlik.solve.bernstein.sums import bernstein_sum, control_net
 
 from .containment import at_precision, containment, exacts, fraction, x
@@ -50,6 +53,26 @@ def test_a_control_net_bounds_its_polynomial(rng):
     rows, denominator = net.coefficients
     yield Interval(arb(min(map(min, rows))) / denominator, arb(max(map(max, rows))) / denominator), value, terms, edges
     yield arb(net.on_diagonal()((1 + share) / 2)), value, terms, edges
+
+
+@containment(draws=30, finite=1)
+def test_a_chance_in_floats(rng):
+    """A term may be far too small to be worked out, and the point may be known only roughly."""
+    n, p = rng.choice([5, 300]), fraction(rng, 0.125, 0.875)
+    weights = {(x, n - x): math.comb(n, x) for x in rng.sample(range(n + 1), rng.randint(1, 4))}
+    chances = RoughChances(weights)
+    chances.inside[:] = 1
+    found = chances.at(Known(arb(p) + arb(1e-6, 1e-6)) if rng.random() < 0.5 else Exact(p))
+    yield found, sum(w * p**x * (1 - p) ** y for (x, y), w in weights.items()), weights, p
+
+
+def test_a_peak_inside_a_stretch_survives_the_screen():
+    """One success in ten has the chance 0.387 at 0.1, and under 0.32 at both ends. Five have 0.246 at most."""
+    regions = {(1, 9): Region.interval("0.01", "0.3"), (5, 5): Region.interval("0.4", "0.6")}
+    with working(30):
+        kept = contenders({(1, 9): 10, (5, 5): 252}, stretches(regions, Region.interval("0.01", "0.6")))
+    assert any(piece.low < fmpq(1, 10) < piece.high for piece, *_ in kept)
+    assert not any(piece.is_point and piece.low == fmpq(3, 10) for piece, *_ in kept)
 
 
 def test_no_inner_peak_is_ruled_out():

@@ -31,14 +31,21 @@ def in_odds(terms: Terms) -> fmpq_poly:
     rows: dict[int, dict[int, Weight]] = {}
     for (x, y), weight in terms.items():
         rows.setdefault(x + y, {})[x] = weight
-    result, last = fmpq_poly(), 0
-    for n, row in sorted(rows.items()):
-        spend()
-        first = min(row)
-        result *= fmpz_poly([1, 1]) ** (n - last)
-        result += fmpq_poly([row.get(x, 0) for x in range(first, max(row) + 1)]).left_shift(first)
-        last = n
-    return result
+    if not rows:
+        return fmpq_poly()
+    _, first, odds = _joined(sorted(rows.items()))
+    return odds.left_shift(first)
+
+
+def _joined(rows: list[tuple[int, dict[int, Weight]]]) -> tuple[int, int, fmpq_poly]:
+    """The most trials, the least power of r, and A(r) over that power. Joining by halves keeps most products short."""
+    if len(rows) == 1:
+        ((n, row),) = rows
+        return n, min(row), fmpq_poly([row.get(x, 0) for x in range(min(row), max(row) + 1)])
+    spend()
+    (m, start, early), (n, first, late) = _joined(rows[: len(rows) // 2]), _joined(rows[len(rows) // 2 :])
+    least = min(start, first)
+    return n, least, (early * fmpz_poly([1, 1]) ** (n - m)).left_shift(start - least) + late.left_shift(first - least)
 
 
 def control_net(terms: Terms) -> ControlNet:
