@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ..report.tables import WIDTH, Cell, Numeral, Table, numeral_or_label, wrapped
 from .cells import given_cell
 from .verdicts import INACCURATE, INVALID, OK, OUT_OF_RANGE, ROUNDED, UNDECIDED, UNDETERMINED, WRONG, Check
+from .work import rare_collections
 
 _ORDER = (WRONG, INVALID, UNDECIDED, OK)
 _RANKS = {verdict: rank for rank, verdict in enumerate(_ORDER)}
@@ -90,6 +91,7 @@ class Verification:
     def _worst_pairs(self, count: int | None) -> list[tuple[Row, Check]]:
         return _worst(self._pairs(), count)
 
+    @rare_collections()
     def table(self) -> Table:
         """One line for each number, in the order given."""
         return Table(line for row in self.rows for line in _lines(row, row.checks))

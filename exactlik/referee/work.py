@@ -15,7 +15,7 @@ from ..caching import sharing
 from ..errors import InputError
 from ..limits import MAX_JOBS
 from ..real.precision import Budget, budget, current_budget
-from ..real.waiting import is_terminal
+from ..real.waiting import with_progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -70,20 +70,12 @@ class Runner:
                 if executor is self.executor:  # the caller's workers live on, so they must not be left our work
                     stack.callback(lambda: [future.cancel() for future in futures])
                 results = (result for future in futures for result in future.result())
-            return list(self._with_progress(results, len(items)))
+            return list(with_progress(results, len(items), self.progress))
 
     def holds_for_all(self, test: Callable[[Item], bool], items: Sequence[Item]) -> bool:
         """The first failure ends the work, so it is done here."""
         with sharing():
-            return all(self._with_progress(map(test, items), len(items)))
-
-    def _with_progress(self, results: Iterator[Outcome], count: int) -> Iterator[Outcome]:
-        if not (is_terminal() if self.progress is None else self.progress):
-            yield from results
-            return
-        from tqdm import tqdm
-
-        yield from tqdm(results, total=count, unit="row", delay=0 if self.progress else 1, leave=False)
+            return all(with_progress(map(test, items), len(items), self.progress))
 
 
 @contextmanager

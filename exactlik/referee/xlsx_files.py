@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..real.waiting import with_progress
 from ..report.tables import Numeral
 from .sheet import Line, Share, Sheet, as_text, check_size
 
@@ -37,7 +38,7 @@ def worksheets(content: bytes) -> list[Sheet]:
             grids = {}
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some writers record too small a size
-                rows = enumerate(sheet.iter_rows(), 1)
+                rows = enumerate(with_progress(sheet.iter_rows()), 1)
                 grids[sheet.title] = [(number, list(map(_cell_text, row))) for number, row in rows if row]
                 _fill_merged(grids[sheet.title], archive.read(sheet._worksheet_path))
     except _DAMAGE as error:

@@ -21,3 +21,9 @@ def test_the_line_shows_on_a_terminal_and_is_gone_when_the_work_ends(monkeypatch
                 time.sleep(0.1)
     text = stream.getvalue()
     assert ("exactlik: proving" in text and text.endswith(" \r")) if is_terminal else text == ""
+
+
+def test_a_notebook_counts_as_watched(monkeypatch):
+    for module, is_watched in [("ipykernel.iostream", True), ("logs", False)]:
+        monkeypatch.setattr(sys, "stderr", type("OutStream", (io.StringIO,), {"__module__": module})())
+        assert waiting.is_watched() == is_watched
