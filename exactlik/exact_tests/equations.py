@@ -15,7 +15,7 @@ from ..real.balls import UNKNOWN
 from ..real.precision import bits
 from ..real.value import unnamed
 
-_MOST_SECANT_STEPS = 8
+_MOST_ROUGH_STEPS = 8
 
 
 def rough_normal_quantile(share: arb) -> float:
@@ -114,18 +114,16 @@ class Balance(_InOdds):
         return self._polished(log_odds + side * z / math.sqrt(variance), variance)
 
     def _polished(self, log_odds: float, variance: float) -> arb:
-        """Secant steps in log(odds) cost far less than proved ones, of which one is then enough."""
+        """Newton's steps in log(odds) cost far less than proved ones, of which one is then enough."""
         x = arb(log_odds).exp().mid()
-        gap, slope, before = float(self.ball(x)), float(self.slope(x) * x), 1 / math.sqrt(variance)
-        for _ in range(_MOST_SECANT_STEPS):
+        for _ in range(_MOST_ROUGH_STEPS):
+            gap, slope = float(self.ball(x)), float(self.slope(x) * x)
             if not 0 < abs(gap) < 4 * abs(slope):
                 break
             step = -gap / slope
             x = (x * arb(step).exp()).mid()
-            if not abs(step * before) * (1 + math.sqrt(variance)) > 1e-8:
+            if step * step * (1 + math.sqrt(variance)) < 1e-7:
                 break
-            following = float(self.ball(x))
-            gap, slope, before = following, (following - gap) / step, step
         return x
 
     def sides(self, x: Value) -> tuple[Value, Value] | None:

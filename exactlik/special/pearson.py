@@ -61,6 +61,8 @@ class Pearson:
 
     def value(self, x: arb) -> arb:
         """f over a ball, by the mean value theorem, since the large terms of its logarithm cancel."""
+        if x.is_exact():
+            return self.log_value(x).exp()
         return (self.log_value(x.mid()) + self.log_derivative(x) * (x - x.mid())).exp()
 
     def mean_near(self, x: arb, width: arb, reach: float = 1) -> arb | None:
