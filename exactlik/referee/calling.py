@@ -150,6 +150,8 @@ def _listed(returned: Any) -> list[object]:
 
 
 def _attributes(returned: object, quantity: Quantity) -> dict[str, Any]:
+    if type(returned) in (float, tuple, list):
+        return {}
     names = [name for result in quantity.results for name in (*result.aliases, result.name)]
     found = {name: getattr(returned, name) for name in names if hasattr(returned, name)}
     return {name: part for name, part in found.items() if not callable(part)}

@@ -64,8 +64,12 @@ def doubles(quantity: Quantity, given: Mapping[str, NumberLike]) -> Inputs:
     for name, value in quantity.named(given).items():
         column = quantity.input(name)
         read = read_input(column, exact_double(value) if isinstance(value, float) and value == value else value)
-        found[name] = read if isinstance(read, int | str) else float(read)
-        if isinstance(found[name], float) and not isinstance(value, float):
+        if isinstance(read, int | str):
+            found[name] = read
+        elif isinstance(value, float):
+            found[name] = float(value) + 0.0  # which turns -0.0 into 0.0
+        else:
+            found[name] = float(read)
             read_input(column, exact_double(found[name]))  # rounding may have taken it out of range
     return found
 
