@@ -184,3 +184,11 @@ def test_a_profile_is_finely_drawn_and_marks_its_maximum(ax):
     x, y = curve(ax)
     assert y == approx((x / 0.3) ** 3 * ((1 - x) / 0.7) ** 7, abs=1e-9) and y.max() == 1
     assert legend(ax)[0] == "best supported: 0.3"
+
+
+def test_a_profile_whose_sets_are_two_rays_shows_both(ax):
+    """Where 1 / (c - 1/2) is d, the scaled profile is 1 - 4 / d**2."""
+    el.Likelihood(c * (1 - c) * e, {c: (0, 1), e: (0, 1)}).plot(ax, of=2 / (2 * c - 1))
+    x, y = curve(ax)
+    x, y = x[abs(x) > 0], y[abs(x) > 0]  # NaN marks the gap
+    assert x.min() < -4 and x.max() > 4 and y == approx(1 - 4 / x**2, abs=1e-9)

@@ -107,7 +107,8 @@ def is_bounded(region: Region) -> bool:
 
 def around(sets: list[Region], domain: Region) -> Limits:
     least, greatest = float(domain.pieces[0].low), float(domain.pieces[-1].high)
-    ends = [float(end) for region in sets if region for end in (region.pieces[0].low, region.pieces[-1].high)]
+    outer = [piece for region in sets if region for piece in (region.pieces[0], region.pieces[-1])]
+    ends = [float(end) for piece in outer for end in (piece.low, piece.high)]
     finite = [end for end in ends or (least, greatest) if math.isfinite(end)] or [0.0]
     low, high = min(finite), max(finite)
     span = high - low or max(1.0, abs(high))
