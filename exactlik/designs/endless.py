@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -59,14 +60,15 @@ class _Truncation(Value, Generic[Score]):
     def _add(self, answers: dict[Counts, Score]) -> None:
         self.answers |= answers
 
-    def _deepen(self) -> bool:
+    def _deepen(self, enough: float = math.inf) -> bool:
         walk = self._walk
         if walk is None or (self.trials and not self.going) or self.trials >= self.most_trials:
             return False
         # The shared walk may be far ahead, and each outcome costs a callback, so take a private one.
         walk = self._walk = walk if self.trials else walk.restarted()
         # Far out, each trial can cost a rule much more than the last, so the walk grows by less than double.
-        walk.advance(max(FIRST_TRIALS, self.trials + min(self.trials, max(_MANY_TRIALS, self.trials // 4))))
+        more = min(self.trials, max(_MANY_TRIALS, self.trials // 4), max(enough, self.trials // 8))
+        walk.advance(max(FIRST_TRIALS, self.trials + int(more)))
         if walk.trials == self.trials:
             return False
         fresh = list(itertools.islice(walk.stopped, len(self.answers), None))
@@ -77,19 +79,21 @@ class _Truncation(Value, Generic[Score]):
 
     def _reach(self, goal: int) -> tuple[arb, bool]:
         """The enclosure, and whether the paths still going have become negligible."""
-        gap_before = UNKNOWN
+        gap_before, trials_before = UNKNOWN, 0
         while True:
             with working(goal + 8):
                 found, enclosure = self._bracket()
                 gap = enclosure.rad() - 2 * found.rad()
-                if not self.going or gap <= abs(found.mid()) * arb((1, -goal)):
+                if not self.going or gap <= (wanted := abs(found.mid()) * arb((1, -goal))):
                     return enclosure, True
                 hopeless = self._is_hopeless(gap, gap_before)
+                # A guess at the trials still needed, if the gap goes on shrinking at the same rate.
+                enough = (self.trials - trials_before) * (wanted / gap).log() / (gap / gap_before).log()
             if hopeless:
                 self.most_trials = self.trials
-            if not self._deepen():
+            gap_before, trials_before = gap, self.trials
+            if not self._deepen(1.1 * float(enough) if enough > 0 else math.inf):
                 return enclosure, False
-            gap_before = gap
 
     def _enclose(self) -> arb:
         if self._limit is not None and bits() > self._limit_bits + 64:
