@@ -12,19 +12,21 @@ from sympy import Symbol
 
 from ..errors import InputError, Undecided
 from ..limits import MAX_TRIALS
-from ..real import ZERO, Region, Value, working
+from ..real import ONE, ZERO, Region, Value, spend, working
 from ..real.balls import UNKNOWN, mpf_bounds
 from ..real.precision import bits
 from ..solve.bernstein.sums import Counts, bernstein_sum, weigh
 from ..spaces.worst import Peak, Place, highest
 from .callbacks import EVERY_POINT, Outcome, progress
-from .lattice import PathCounts
+from .lattice import BandedPaths, PathCounts
 from .peaks import candidates
 from .sampling import Limits
 
 Score = TypeVar("Score")  # what is read from each outcome
 FIRST_TRIALS = 32
 _MANY_TRIALS = 1024
+_LONGEST_WAIT = 10**6  # for which paths are followed in ball arithmetic
+_FOLLOWED_TRIALS, _FOLLOWED_WAITS = 100_000, 40  # how far
 _PICKLED_BITS = 200
 
 
@@ -39,6 +41,7 @@ class _Truncation(Value, Generic[Score]):
     most_trials: float = float("inf")
     _walk: PathCounts | None = None
     _limit: arb | None = None  # the enclosure, once it is as narrow as it can be made
+    _followed = 0  # the trials that `_best` has followed
     _limit_bits = 0  # the precision at which that was found
 
     def __init__(self, walk: PathCounts, read: Callable[[Outcome], Score], start_bits: int) -> None:
@@ -95,10 +98,14 @@ class _Truncation(Value, Generic[Score]):
             if not self._deepen(1.1 * float(enough) if enough > 0 else math.inf):
                 return enclosure, False
 
+    def _best(self, goal: int) -> tuple[arb, bool]:
+        """As `_reach`, by any means that the budget allows."""
+        return self._reach(goal)
+
     def _enclose(self) -> arb:
         if self._limit is not None and bits() > self._limit_bits + 64:
             raise Undecided(self._obstacle(), mpf_bounds(self._limit))
-        enclosure, enough = self._reach(bits())
+        enclosure, enough = self._best(bits())
         if not enough and self._limit is None:
             self._limit, self._limit_bits = enclosure, bits()
         return enclosure
@@ -106,7 +113,8 @@ class _Truncation(Value, Generic[Score]):
     def _obstacle(self) -> str:
         if self._walk is None:
             return "a pickled result of a design with no maximum holds only the digits found before"
-        return f"the paths still going after {self.trials} trials have too great a chance; give max_trials"
+        trials = max(self.trials, self._followed)
+        return f"the paths still going after {trials} trials have too great a chance; give max_trials"
 
     def __getstate__(self) -> dict[str, object]:
         if self._limit is None:
@@ -117,8 +125,8 @@ class _Truncation(Value, Generic[Score]):
 class EndlessMean(_Truncation[Value]):
     """The expectation of a score, counting 0 for a path that never stops.
 
-    The score lies within `limits`, which hold 0. Or it is the number of trials, and `wait` bounds
-    the expected number still to come from any point.
+    The score lies within `limits`, which hold 0; or it `is_size`, the number of trials. `wait` bounds the expected
+    number still to come from any point. With that, a banded walk is counted for a while and then followed in balls.
     """
 
     def __init__(
@@ -128,11 +136,18 @@ class EndlessMean(_Truncation[Value]):
         chance: Value,
         limits: Limits,
         wait: Value | None = None,
+        is_size: bool = False,
     ) -> None:
         if chance.free_symbols:
             raise Undecided("a design with no maximum has no polynomial in theta; give max_trials or a number")
         self.parts, self.limits, self.wait = (chance,), limits, wait
         self.found = self.rest = ZERO
+        self.is_size, self.is_bounded = is_size, limits is not None or (is_size and wait is not None)
+        with working():
+            self.is_followed = isinstance(walk, BandedPaths) and wait is not None and wait.ball() < _LONGEST_WAIT
+        self.is_followed &= self.is_bounded
+        if self.is_followed:
+            self.most_trials = _MANY_TRIALS
 
         def checked(counts: Counts) -> Value:
             found = score(counts)
@@ -141,14 +156,14 @@ class EndlessMean(_Truncation[Value]):
             return found
 
         super().__init__(walk, checked, 64)
-        if limits is None and wait is None and self.rational() is None:
+        if not self.is_bounded and self.rational() is None:
             raise Undecided(
                 "the design has no maximum, so nothing limits what its long paths add to the expectation; "
                 "give max_trials, or a bound on the size of f"
             )
 
     def _is_hopeless(self, gap: arb, gap_before: arb) -> bool:
-        if self.limits is None and self.wait is None:
+        if not self.is_bounded:
             return self.trials >= _MANY_TRIALS
         return self.trials > MAX_TRIALS and gap > gap_before * 0.99
 
@@ -159,14 +174,43 @@ class EndlessMean(_Truncation[Value]):
         self.rest = bernstein_sum(self.going, *self.parts)
 
     def _bracket(self) -> tuple[arb, arb]:
-        found, rest = self.found.ball(), self.rest.ball()
+        found = self.found.ball()
+        return found, found + self._to_come(self.rest.ball(), self.trials)
+
+    def _to_come(self, rest: arb, trials: int) -> arb:
+        """What the paths still going add, where `rest` is their chance."""
         if rest.is_zero():
-            return found, found
-        if self.wait is not None:
-            return found, found + rest * arb(0).union(self.trials + self.wait.ball())
+            return rest
+        if self.is_size and self.wait is not None:
+            return rest * arb(0).union(trials + self.wait.ball())
         if self.limits is None:
-            return found, arb(0, arb.pos_inf())
-        return found, found + rest * self.limits[0].ball().union(self.limits[1].ball())
+            return arb(0, arb.pos_inf())
+        return rest * self.limits[0].ball().union(self.limits[1].ball())
+
+    def _best(self, goal: int) -> tuple[arb, bool]:
+        enclosure, enough = self._reach(goal)
+        if enough or not (self.is_followed and isinstance(self._walk, BandedPaths) and self.wait is not None):
+            return enclosure, enough
+        with working(goal + 32):
+            found, most = self.found.ball(), _FOLLOWED_TRIALS + _FOLLOWED_WAITS * self.wait.ball()
+            for n, stopped, going in self._walk.onward(self.parts[0].ball(), (ONE - self.parts[0]).ball()):
+                if not going.length():  # the walk has an end after all, so counting gives an exact answer
+                    self.most_trials, self.is_followed = math.inf, False
+                    return self._reach(goal)
+                for x, chance in stopped:
+                    found += chance * self._read((x, n - x)).ball()
+                if n % 64 == 0:
+                    spend()
+                    to_come = self._to_come(going(arb(1)), n)
+                    if (enough := to_come.rad() <= abs(found.mid()) * arb((1, -goal))) or not n < most:
+                        break
+            self._followed = n
+            return found + to_come, enough
+
+    def __getstate__(self) -> dict[str, object]:
+        if self.is_followed:  # a copy cannot follow the paths, so it needs them counted
+            self.most_trials = math.inf
+        return super().__getstate__()
 
     def _find_rational(self) -> fmpq | None:
         with working():

@@ -5,11 +5,14 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
+
+from flint import arb, arb_poly
 
 from ..errors import InputError
 from ..limits import MAX_STATES, MAX_STORED_BITS
+from ..real.balls import integer_power
 from ..solve.bernstein.sums import Counts
 from .callbacks import Callback, progress, read_truth
 
@@ -96,12 +99,33 @@ class BandedPaths(PathCounts):
     """For a rule that goes on only between two numbers of successes, so that it is asked only at the ends."""
 
     def _stopping(self, reached: Iterable[int], n: int) -> list[int]:
-        low, high, stop = self.first, self.first + len(self.row), self.stop
+        low, high = self._band(self.first, self.first + len(self.row), n)
+        return [*range(self.first, low), *range(high + 1, self.first + len(self.row) + 1)]
+
+    def _band(self, low: int, high: int, n: int) -> tuple[int, int]:
+        """The least and most successes, between these, at which the rule goes on after n trials."""
+        stop = self.stop
         while low <= high and stop(low, n - low):
             low += 1
         while low < high and stop(high, n - high):
             high -= 1
-        return [*range(self.first, low), *range(high + 1, self.first + len(self.row) + 1)]
+        return low, high
+
+    def onward(self, p: arb, q: arb) -> Iterator[tuple[int, list[tuple[int, arb]], arb_poly]]:
+        """For each further trial: its number, the chance of stopping there at each x, and those of going on.
+
+        A success has the chance p and a failure q. Unlike counts of paths, these do not lengthen with the trials.
+        """
+        first, last, step = self.first, self.first + len(self.row) - 1, arb_poly([q, p])
+        counts = enumerate(self.row, first)
+        row = arb_poly([paths * integer_power(p, x) * integer_power(q, self.trials - x) for x, paths in counts])
+        for n in itertools.count(self.trials + 1):
+            row, last, stopped = row * step, last + 1, []
+            low, high = self._band(first, last, n)
+            if (low, high) != (first, last):
+                stopped = [(x, row[x - first]) for x in (*range(first, low), *range(high + 1, last + 1))]
+                row, first, last = row.truncate(high + 1 - first).right_shift(low - first), low, high
+            yield n, stopped, row
 
 
 def never(x: int, y: int) -> bool:

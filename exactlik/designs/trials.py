@@ -118,12 +118,12 @@ class Bernoulli(Trials):
     def mean(self, score: Callable[[Outcome], Value], point: Point, limits: Limits = CHANCES) -> Value:
         if self.is_finite:
             return super().mean(score, point)
-        return EndlessMean(self.walk, score, point[self.theta], limits)
+        return EndlessMean(self.walk, score, point[self.theta], limits, self.longest_wait(point[self.theta]))
 
     def mean_size(self, point: Point) -> Value:
         if self.is_finite or (wait := self.longest_wait(point[self.theta])) is None:
             return super().mean_size(point)
-        return EndlessMean(self.walk, _size, point[self.theta], None, wait)
+        return EndlessMean(self.walk, _size, point[self.theta], None, wait, is_size=True)
 
     def longest_wait(self, chance: Value) -> Value | None:
         """A bound on the expected number of further trials from any point, where the rule is known to have one."""
@@ -175,7 +175,9 @@ class NegativeBinomial(Bernoulli):
     def mean_size(self, point: Point) -> Value:
         if self.max_trials is not None:
             return super().mean_size(point)
-        chance = point[self.theta]
+        return self.longest_wait(point[self.theta])
+
+    def longest_wait(self, chance: Value) -> Value:
         return INFINITY if order_if_known(chance, ZERO) == 0 else self.successes / chance.named(CHANCE)
 
 

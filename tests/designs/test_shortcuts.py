@@ -1,6 +1,7 @@
 """Each quick route of a design gives what the general one does."""
 
 import itertools
+import math
 from fractions import Fraction
 
 import pytest
@@ -78,6 +79,28 @@ def test_the_error_rate_of_a_long_sequential_test_is_its_chance_at_the_null():
     design = el.Design.sequential_ratio(0.5, 0.6, k=20)
     worst = design.worst_chance(lambda x, y: 5 * x > 6 * y, over=design.parameters[0] <= 0.5)
     assert f"{worst:.5g}" == f"{design.chance(lambda x, y: 5 * x > 6 * y, at=0.5):.5g}"
+
+
+def test_a_rare_event_is_followed_in_balls():
+    """Twenty successes take more than n trials exactly when n trials have fewer than twenty."""
+    found = el.Design.negative_binomial(20).chance(lambda x, y: x + y > 6000, at=Fraction(1, 400))
+    truth = sum(math.comb(6000, x) * Fraction(1, 400) ** x * Fraction(399, 400) ** (6000 - x) for x in range(20))
+    assert f"{found:.12g}" == f"{float(truth):.12g}"
+
+
+def test_a_long_sequential_test_is_the_gamblers_ruin():
+    """The steps are equal, and a lead of 38 ends it. From the middle of a fair game that takes 38**2 trials."""
+    design, odds = el.Design.sequential_ratio(0.49, 0.51, k=4.5), Fraction(51, 49) ** 38
+    assert f"{design.expected_size(at=0.5):.8g}" == str(38**2)
+    assert f"{design.chance(lambda x, y: x > y, at=0.49):.10g}" == f"{float(1 / (1 + odds)):.10g}"
+
+
+def test_a_walk_that_ends_late_is_still_exact():
+    """Any success ends it, and so do 1540 failures."""
+    design = el.Design.sequential_ratio(0.00005, 0.0005, k=2)
+    assert Fraction(99995, 99950) ** 1539 < 2 < Fraction(99995, 99950) ** 1540
+    assert design.expected_size(at=0) == 1540
+    assert design.chance(lambda x, y: x == 0, at=0.001) == Fraction(999, 1000) ** 1540
 
 
 ODDS_RATIO = e * (1 - c) / (c * (1 - e))

@@ -6,7 +6,7 @@ import math
 from flint import arb, fmpq
 
 from exactlik.designs.endless import EndlessMean
-from exactlik.designs.lattice import PathCounts
+from exactlik.designs.lattice import BandedPaths, PathCounts
 from exactlik.designs.ratios import _EverReached
 from exactlik.distributions.summable import BinomialCount, PoissonCount
 from exactlik.evidence.count_walk import CountWalk, MovingTail
@@ -109,6 +109,14 @@ def test_paths_still_going(rng):
         return PathCounts(lambda successes, failures: successes > 0, None)
 
     odd = Shallow(walk(), lambda counts: Exact(sum(counts) % 2), Exact(p), (ZERO, ONE))
-    length = Shallow(walk(), lambda counts: Exact(sum(counts)), Exact(p), None, Exact(1 / p))
+    length = Shallow(walk(), lambda counts: Exact(sum(counts)), Exact(p), None, Exact(1 / p), is_size=True)
     yield at_precision(30, odd.ball), 1 / (2 - p), p
     yield at_precision(30, length.ball), 1 / p, p
+
+
+@containment(draws=4, finite=1)
+def test_paths_followed_in_balls(rng):
+    p = fmpq(1, rng.randint(500, 1000))
+    walk = BandedPaths(lambda successes, failures: successes > 0, None)
+    length = EndlessMean(walk, lambda counts: Exact(sum(counts)), Exact(p), None, Exact(1 / p), is_size=True)
+    yield at_precision(8, length.ball), 1 / p, p

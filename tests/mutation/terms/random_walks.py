@@ -15,7 +15,8 @@ TERMS = {
     "curvature_over_a_block": [("a.union(b) + times * error", "a.union(b)")],
     "villes_bound_on_the_paths_left_out": [("(1 / up).union(1)", "(1 / up)"), ("(1 / up).union(1)", "1")],
     "paths_still_going": [
-        ("self.trials + self.wait.ball()", "self.trials"),
-        (" + rest * self.limits[0].ball().union(self.limits[1].ball())", ""),
+        ("trials + self.wait.ball()", "trials"),
+        ("rest * self.limits[0].ball().union(self.limits[1].ball())", "arb(0)"),
     ],
+    "paths_followed_in_balls": [("return found + to_come, enough", "return found, enough")],
 }
