@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
+from ..caching import shared
 from ..distributions.families import FAMILIES
 from .deferred import notation, stats, sympy
 
 if TYPE_CHECKING:
     from ..hints import RandomVariable
     from ..real import Value
+    from .quantity import Input, Inputs
+
+Row = TypeVar("Row")
+Made = TypeVar("Made")
 
 
 class _ImpreciseModel(Protocol):
@@ -20,6 +26,12 @@ class _ImpreciseModel(Protocol):
 
 def lower_and_upper(model: _ImpreciseModel, A: sympy.Rel) -> tuple[Value, Value]:
     return model.lower(A), model.upper(A)
+
+
+def for_all_rows(make: Callable[[Row], Made], row: Row, given: Inputs, columns: Iterable[Input]) -> Made:
+    """`make(row)`, which only these inputs may affect. Rows that agree in them share it, and all that it has proved."""
+    inputs: list[object] = [type(row), *[given[column.name] for column in columns]]
+    return shared(tuple(getattr(each, "key", each) for each in inputs), make, row)
 
 
 def variable(family: str, *parameters: Value | int) -> RandomVariable:

@@ -126,3 +126,28 @@ def test_a_local_dask_cluster_serves():
         assert tails(executor=client.get_executor()) == TAILS
         found = el.table(lambda n: 1 / el.value(n), n=[0, 3], style="fractions", executor=client.get_executor())
         assert found["value"][1] == "1/3"
+
+
+@pytest.mark.parametrize(
+    ("quantity", "grid"),
+    [
+        (
+            "poisson-contamination",
+            {
+                "x": [1, 2],
+                "exposure": [1, 2],
+                "rate": [1, 2],
+                "side": ["at-most"],
+                "q_mean": [1, 2],
+                "alpha0": [0.1, 0.2],
+            },
+        ),
+        (
+            "plan-binomial",
+            {"p1": [0.2, 0.3], "p2": [0.5, 0.6], "trials": [2, 3], "n": [5, 6], "k": [4, 8], "under": [1]},
+        ),
+    ],
+)
+def test_rows_that_share_a_model_are_as_they_would_be_alone(quantity, grid):
+    for row in el.table(quantity, grid):
+        assert el.table(quantity, {name: row[name] for name in grid}).rows == [row]

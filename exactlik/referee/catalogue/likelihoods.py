@@ -35,7 +35,7 @@ from ..columns import (
     one_of,
     only,
 )
-from ..computing import lower_and_upper, variable
+from ..computing import for_all_rows, lower_and_upper, variable
 from ..deferred import binomial_bounds, notation, sympy
 from ..hard import FAR, HARD_ARMS, HARD_BINOMIAL, HUGE, ZERO, hard_cases
 from ..quantity import HardCase, Input, Inputs, Quantity, Result
@@ -67,7 +67,7 @@ class _Data:
 
     @functools.cached_property
     def L(self) -> el.Likelihood:
-        return self.likelihood()
+        return for_all_rows(type(self).likelihood, self, self.given, self.columns)
 
     def likelihood(self) -> el.Likelihood:
         raise NotImplementedError
@@ -92,6 +92,9 @@ class _Data:
 
     @property
     def contamination(self) -> el.Contamination:
+        return for_all_rows(type(self)._contamination, self, self.given, (*self.columns, *self.q_columns, ALPHA0))
+
+    def _contamination(self) -> el.Contamination:
         return el.Contamination(self.L, self.q, alpha0=self.given["alpha0"])
 
     def contamination_bounds(self) -> tuple[el.Value, el.Value]:

@@ -18,7 +18,7 @@ from ..columns import (
     one_of,
     only,
 )
-from ..computing import variable
+from ..computing import for_all_rows, variable
 from ..deferred import sympy
 from ..hard import FAR, HUGE, TIE, hard_cases
 from ..quantity import Input, Inputs, Quantity, Result
@@ -72,6 +72,9 @@ def _for_family(
     name, model = family.lower(), (*points, *before, *after)
 
     def plan(given: Inputs) -> el.Plan:
+        return for_all_rows(new_plan, given, given, (*model, K) if "k" in given else model)
+
+    def new_plan(given: Inputs) -> el.Plan:
         h1, h2 = (variable(family, *(given[column.name] for column in (*before, point, *after))) for point in points)
         return el.Plan(h1, h2, given.get("k", 8))
 
