@@ -115,6 +115,7 @@ class _OneMinusPower(Alias):
 
 class _Quantile(Root):
     equation: _Tail
+    method = "enclosed in ball arithmetic, from the tail at a nearby point and bounds on the slope of the density"
 
     def _enclose(self) -> arb:
         """One step from the guess nearly always does. The search has no need of a guess or of whole shapes."""
