@@ -190,5 +190,5 @@ def test_a_profile_whose_sets_are_two_rays_shows_both(ax):
     """Where 1 / (c - 1/2) is d, the scaled profile is 1 - 4 / d**2."""
     el.Likelihood(c * (1 - c) * e, {c: (0, 1), e: (0, 1)}).plot(ax, of=2 / (2 * c - 1))
     x, y = curve(ax)
-    x, y = x[abs(x) > 0], y[abs(x) > 0]  # NaN marks the gap
+    x, y = x[y >= 0], y[y >= 0]  # NaN marks the gap
     assert x.min() < -4 and x.max() > 4 and y == approx(1 - 4 / x**2, abs=1e-9)
