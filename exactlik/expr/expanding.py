@@ -1,9 +1,12 @@
-"""Products of sums multiplied out."""
+"""Products of sums multiplied out, and common factors taken out of sums."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from ..real import ZERO, Exact
 from ..real.arithmetic import as_integer
-from .nodes import ONE_NODE, Const, Node, Product, Sum, add, combine, multiply, summands
+from .nodes import ONE_NODE, Const, Node, Product, Sum, add, combine, factors, is_zero, multiply, summands
 
 _MOST_DEGREE = 60
 _MOST_TERMS = 200
@@ -28,6 +31,15 @@ def expanded(f: Node) -> Node | None:
                 return None
             result = add(a * b for a in left for b in right)
     return result
+
+
+def with_common_factor(f: Sum, is_wanted: Callable[[Node], bool]) -> tuple[Node, Node]:
+    """The lowest power in f's terms of each wanted base, and what remains of f."""
+    terms = [term for term in _terms(f) if not is_zero(term)]
+    powers = [factors(term)[1] for term in terms]
+    exponents = {base: [own.get(base, ZERO) for own in powers] for each in powers for base in each if is_wanted(base)}
+    common = multiply([(base, min(ns)) for base, ns in exponents.items() if all(type(n) is Exact for n in ns)])
+    return common, add(term / common for term in terms)
 
 
 def _terms(f: Node) -> list[Node]:

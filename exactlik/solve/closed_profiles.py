@@ -12,9 +12,22 @@ from sympy import Symbol
 
 from ..caching import remembered
 from ..errors import InputError, Undecided
-from ..expr.algebra import derivative, fix, in_powers_of, log_abs, rebuild, split_indicators, substitute, times
+from ..expr.algebra import (
+    derivative,
+    evaluate,
+    fix,
+    has_value,
+    in_powers_of,
+    log_abs,
+    rebuild,
+    split_indicators,
+    substitute,
+    times,
+)
 from ..expr.domain import POSITIVE, possible_signs, requirements
+from ..expr.expanding import with_common_factor
 from ..expr.nodes import (
+    ONE_NODE,
     ZERO_NODE,
     Call,
     Const,
@@ -31,11 +44,15 @@ from ..expr.nodes import (
     multiply,
     summands,
     unscaled,
+    walk,
 )
+from ..expr.periods import is_wave
 from ..expr.rational import factorised, unmasked
-from ..real import HALF, PI, ZERO, Piece, sqrt, working
-from ..real.box import Ranges
-from .ranges import ends_of, without
+from ..real import HALF, PI, ZERO, Exact, Piece, Value, sqrt, working
+from ..real.arithmetic import is_exactly
+from ..real.box import Ranges, point_between
+from .ranges import closed_ends, ends_of, ranges_of, without
+from .univariate.zeros import landmarks
 
 _W = sympy.Dummy("w")
 
@@ -70,16 +87,21 @@ class _Parabola(NamedTuple):
 
 
 def _parabola(node: Node, y: Symbol) -> _Parabola | None:
+    """A variable that multiplies every term, as a precision does, stays out of the quotients."""
+    common = ONE_NODE
+    if type(node) is Sum and is_exactly(node.constant, 0):
+        shared = set.intersection(*[set(factors(term)[1]) for term in node.terms]) - {Var(y)}
+        common, node = with_common_factor(node, lambda base: type(base) is Var and base in shared)
     ratio = in_powers_of(node, y, 2)
     if ratio is None or len(ratio[0]) != 3 or len(ratio[1]) != 1:
         return None
     c, b, a = (part / ratio[1][0] for part in ratio[0])
-    return _Parabola(c - b**2 / (4 * a), a, -b / (2 * a))
+    return _Parabola(common * (c - b**2 / (4 * a)), common * a, -b / (2 * a))
 
 
 def closed_profiles(f: Node, ranges: Ranges) -> list[ClosedProfile]:
     """Every profile found for a function that is not negative, the covered ones first."""
-    if f.has_symbols or not any(map(exponent_of, factors(f)[1])):
+    if f.has_symbols or not any(exponent_of(base) or _is_misfit(base, n) for base, n in factors(f)[1].items()):
         return []
     conditions, smooth = split_indicators(f)
     if smooth.has_branches:
@@ -87,11 +109,17 @@ def closed_profiles(f: Node, ranges: Ranges) -> list[ClosedProfile]:
     found: list[ClosedProfile] = []
     with working():
         ranges = without_void_zeros(smooth, ranges)
-        for rule, y in itertools.product((_over_mean, _over_scale, _over_chance), ranges):
+        for rule, y in itertools.product((_over_mean, _over_misfit, _over_scale, _over_chance), ranges):
             with suppress(InputError, Undecided):
                 found += rule(smooth, y, ranges) if y in smooth.variables - conditions.variables else ()
     found = [profile._replace(maximum=times(profile.maximum, conditions)) for profile in found]
     return sorted(found, key=lambda profile: not profile.covered)
+
+
+def in_order_of_use(f: Node, ranges: Ranges) -> list[ClosedProfile]:
+    """The profiles, first those that leave another to follow."""
+    found = closed_profiles(f, ranges)
+    return sorted(found, key=lambda each: not closed_profiles(each.maximum, each.others)) if len(ranges) > 2 else found
 
 
 def without_void_zeros(f: Node, ranges: Ranges) -> Ranges:
@@ -118,10 +146,25 @@ def _over_mean(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
     parabola = None if exponent is None else _parabola(exponent, y)
     if parabola is not None and _is_positive(-parabola.leading, ranges):
         rest = multiply([pair for pair in powers.items() if pair[0] is not moving[0]], scale)
-        covered = ranges[y].low.is_infinite() and ranges[y].high.is_infinite()
+        covered = _lies_inside(parabola.centre, y, ranges)
         yield ClosedProfile(
             y, rest * call("exp", parabola.extreme), parabola.centre, covered, without(ranges, y), -parabola.leading
         )
+
+
+def _over_misfit(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
+    """f = rest / (a positive parabola in y)**n, which is what remains of a normal mean once its scale is taken out."""
+    scale, powers = factors(f)
+    moving = [base for base in powers if y in base.variables]
+    if len(moving) == 1 and _is_misfit(moving[0], powers[moving[0]]) and (parabola := _parabola(moving[0], y)):
+        extreme, leading, centre = parabola
+        if _is_positive(leading, ranges) and _is_misfit_positive(extreme, ranges):
+            maximum = multiply([(extreme if base is moving[0] else base, n) for base, n in powers.items()], scale)
+            yield ClosedProfile(y, maximum, centre, _lies_inside(centre, y, ranges), without(ranges, y))
+
+
+def _is_misfit(base: Node, exponent: Value) -> bool:
+    return type(base) is Sum and len(base.variables) > 1 and type(exponent) is Exact and exponent < 0
 
 
 def _over_scale(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
@@ -134,7 +177,7 @@ def _over_scale(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
         return
     line, a, b, k = form
     shape = a / k
-    if _is_positive(b, ranges) and _is_positive(shape, ranges) and _is_positive(k**2, ranges):
+    if _is_positive(shape, ranges) and _is_positive(k**2, ranges) and _is_misfit_positive(b, ranges):
         maximum = fix(line, {_W: ZERO}) + shape * (call("log", shape) - _log_of_sum(b) - 1)
         covered = (ranges[y].low == 0 or ranges[y].low.is_infinite()) and ranges[y].high.is_infinite()
         position = (shape / b) ** (1 / k) if is_scale else call("log", shape / b) / k
@@ -193,9 +236,12 @@ def _over_chance(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
         (top, top_slope, *_), (bottom, bottom_slope, *_) = ([*side, ZERO_NODE] for side in ratio)
         position = factorised((top * (a + b) - bottom * a) / (bottom_slope * a - top_slope * (a + b)))
         maximum = rest - a * call("log", 1 + b / a) - b * call("log", 1 + a / b)
-        gaps = [side * (position - end) for end, side in zip(ends_of(ranges[y]), (1, -1)) if not end.is_infinite()]
-        covered = all(_is_positive(factorised(gap), ranges) for gap in gaps)
-        yield ClosedProfile(y, call("exp", maximum), position, covered, without(ranges, y))
+        yield ClosedProfile(y, call("exp", maximum), position, _lies_inside(position, y, ranges), without(ranges, y))
+
+
+def _lies_inside(position: Node, y: Symbol, ranges: Ranges) -> bool:
+    gaps = [side * (position - end) for end, side in zip(ends_of(ranges[y]), (1, -1)) if not end.is_infinite()]
+    return all(_is_positive(gap, ranges) or _is_positive(factorised(gap), ranges) for gap in gaps)
 
 
 def _weighted_logs(log_f: Node, y: Symbol) -> tuple[Node, dict[Node, Node]]:
@@ -218,6 +264,26 @@ def _is_positive(node: Node, ranges: Ranges) -> bool:
         return True
     completed = _squares_completed(node, ranges)
     return possible_signs(completed, ranges) == POSITIVE and not requirements(completed, ranges)
+
+
+def _is_misfit_positive(b: Node, ranges: Ranges) -> bool:
+    """As `_is_positive`, with the effort that a sum of squares needs when one parameter enters it nonlinearly."""
+    if _is_positive(b, ranges):
+        return True
+    if len(b.variables) == 1:
+        (x,) = b.variables
+        return _is_positive_on_line(b, x, ranges[x])
+    parabolas = filter(None, (_parabola(b, y) for y in ranges_of(b, ranges)))
+    upward = next((each for each in parabolas if _is_positive(each.leading, ranges)), None)
+    return upward is not None and not requirements(b, ranges) and _is_misfit_positive(upward.extreme, ranges)
+
+
+def _is_positive_on_line(node: Node, x: Symbol, piece: Piece) -> bool:
+    """It is positive at the closed ends and at one point inside, where it has no zero and no singular point."""
+    points = [{x: at} for at in (point_between(*ends_of(piece)), *closed_ends(piece))]
+    if not all(has_value(node, point) and evaluate(node, point).ball() > 0 for point in points):
+        return False
+    return not any(map(is_wave, walk(node))) and not landmarks(node, x, *ends_of(piece))
 
 
 def _squares_completed(node: Node, ranges: Ranges) -> Node:

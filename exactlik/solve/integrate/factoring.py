@@ -8,10 +8,11 @@ from flint import fmpq_mpoly
 
 from ...expr.algebra import linear, rebuild
 from ...expr.domain import possible_signs
+from ...expr.expanding import with_common_factor
 from ...expr.nodes import Call, Const, Node, Product, Sum, call, combine, exponent_of, factors, multiply
 from ...expr.polynomial import as_multivariate
 from ...expr.rational import factorised
-from ...real import ONE, ZERO, Exact, Value
+from ...real import ONE, Value
 from ...real.arithmetic import as_integer, is_exactly
 from ...real.box import Ranges
 
@@ -83,11 +84,5 @@ def _factored_sum(node: Sum, ranges: Ranges) -> Node:
 
 def _common_factors_out(node: Sum) -> Node:
     """The sum with the lowest power of each variable, or straight line in one, taken out of its terms."""
-    terms = list(node.terms.items())
-    if node.constant.rational() != 0:
-        terms.insert(0, (Const(node.constant), ONE))
-    powers = [factors(term)[1] for term, _ in terms]
-    lines = {base: None for own in powers for base in own if linear(base, next(iter(base.variables))) is not None}
-    exponents = {base: [own.get(base, ZERO) for own in powers] for base in lines}
-    common = multiply([(base, min(ns)) for base, ns in exponents.items() if all(type(n) is Exact for n in ns)])
-    return common * combine([(term / common, c) for term, c in terms])
+    common, rest = with_common_factor(node, lambda base: linear(base, next(iter(base.variables))) is not None)
+    return common * rest

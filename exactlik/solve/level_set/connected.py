@@ -38,7 +38,7 @@ class _Connected(NamedTuple):
 
     inner: Point  # a point of it
     limits: list[Value]  # values that the variable approaches within it
-    rivals: Piece | None  # on a fibre, f is highest somewhere here; None if it is highest at any stationary point
+    rivals: Piece | None  # a fibre that meets the set does so here too; None if f is highest at any stationary point
 
 
 class End(NamedTuple):
@@ -78,7 +78,7 @@ def _along_ridge(f: Node, ranges: Ranges, level: Value, strict: bool, t: Symbol)
                 outer = [(a, b) for a, b in ((start, end), (end, start)) if a in ends_of(piece)]
                 limits = [as_piecewise(profile.position, x, start, end).limit(a, b) for a, b in outer]
                 inner = {x: point_between(start, end)}
-                return _Connected(inner | {t: evaluate(profile.position, inner)}, limits, piece)
+                return _Connected(inner | {t: evaluate(profile.position, inner)}, limits, high[0])
     return None
 
 

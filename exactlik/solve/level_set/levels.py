@@ -27,7 +27,7 @@ from ...expr.nodes import (
 )
 from ...real import INFINITY, MINUS_INFINITY, Piece, Region, Value, compare
 from ...real.box import Ranges
-from ..closed_profiles import closed_profiles
+from ..closed_profiles import ClosedProfile, in_order_of_use
 from ..decompose.cylindrical import decompose, without_logs
 from ..decompose.envelopes import envelopes
 from ..decompose.subproblems import fibres, held_variables, independent_factors, lone_variable, slabs
@@ -107,8 +107,8 @@ def _linked(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Reg
         return composed(parts[0], T, parts[1])
     if g.has_branches:
         return over((part, ranges, h) for part, h in _by_first_test(f, g))
-    for profile in closed_profiles(f, ranges):
-        if profile.covered and profile.y not in g.variables:
+    for profile in in_order_of_use(f, ranges):
+        if profile.y not in g.variables and (profile.covered or _is_covered_above(profile, ranges[profile.y], level)):
             return over([(profile.maximum, profile.others, g)])
     if (raised := without_logs(g)) is not None:
         return composed(call("log", Var(T)), T, raised)
@@ -118,6 +118,15 @@ def _linked(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Reg
         return over(_straightened_cells(f, ranges, g))
     searched = Profile(f, bounded_by_concavity(f, ranges, level), level, strict, g, profile_set)
     return briefly(Profile.region, len(ranges), searched)
+
+
+def _is_covered_above(profile: ClosedProfile, piece: Piece, level: Value) -> bool:
+    """Whether the peak lies inside its range wherever the profile reaches the level. Elsewhere f misses it too."""
+    if len(profile.position.variables) == 1:
+        with suppress(Undecided):
+            peaks = profile_set(profile.maximum, profile.others, level, False, profile.position)
+            return not (peaks - Region([open_interval(*ends_of(piece))])).pieces
+    return False
 
 
 def _by_first_test(f: Node, g: Node) -> Iterator[tuple[Node, Node]]:

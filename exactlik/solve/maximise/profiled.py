@@ -10,7 +10,7 @@ from ...expr.algebra import evaluate, has_value, is_defined
 from ...expr.nodes import Node, Undefined
 from ...real import Piece
 from ...real.box import Ranges
-from ..closed_profiles import ClosedProfile, closed_profiles
+from ..closed_profiles import ClosedProfile, in_order_of_use
 from ..ranges import ends_of
 from ..suprema import (
     Candidate,
@@ -23,10 +23,7 @@ from ..suprema import (
 
 def by_closed_profile(f: Node, ranges: Ranges, maximise: Maximise) -> Supremum | None:
     """A profile bounds f, so its supremum is that of f if the maximiser there lies within the ranges."""
-    options = closed_profiles(f, ranges)
-    if len(ranges) > 2:  # first those that leave another to follow
-        options.sort(key=lambda profile: (not profile.covered, not closed_profiles(profile.maximum, profile.others)))
-    for profile in options:
+    for profile in in_order_of_use(f, ranges):
         with suppress(Undecided):
             found = _Profiled(f, profile, ranges[profile.y], maximise(profile.maximum, profile.others))
             if profile.covered or list(found.places()):

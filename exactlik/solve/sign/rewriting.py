@@ -6,7 +6,7 @@ from flint import fmpq
 
 from ...enclosure.bernstein import RationalEnds, has_positive_coefficients
 from ...expr.algebra import as_fraction, in_powers_of
-from ...expr.expanding import expanded
+from ...expr.expanding import expanded, with_common_factor
 from ...expr.nodes import (
     ONE_NODE,
     Const,
@@ -19,7 +19,7 @@ from ...expr.nodes import (
     multiply,
 )
 from ...expr.rational import as_polynomial, factorised
-from ...real import HALF, ONE, ZERO, Exact
+from ...real import HALF, ONE, Exact
 from ...real.arithmetic import is_exactly
 from ...real.balls import dyadic
 from ..ranges import ends_of
@@ -43,12 +43,8 @@ def by_squaring(prover: StructuralProver, f: Sum) -> bool:
 
 def by_common_factor(prover: StructuralProver, f: Sum) -> bool:
     """Large powers that all the terms share come out unexpanded."""
-    first, *others = (factors(term)[1] for term in f.terms)
-    shared = [(base, [n, *[other.get(base, ZERO) for other in others]]) for base, n in first.items()]
-    common = multiply([(base, min(ns)) for base, ns in shared if all(type(n) is Exact for n in ns)])
-    if common == ONE_NODE or not is_exactly(f.constant, 0):
-        return False
-    return prover.holds(common * combine([(term / common, size) for term, size in f.terms.items()]))
+    common, rest = with_common_factor(f, factors(next(iter(f.terms)))[1].__contains__)
+    return common != ONE_NODE and is_exactly(f.constant, 0) and prover.holds(common * rest)
 
 
 def by_coefficients(prover: StructuralProver, f: Sum) -> bool:
