@@ -426,6 +426,8 @@ class Reader:
                 test, needed = self._relation(condition)
             except Undefined:  # a side has no value anywhere
                 return neither
+            if type(test) is Const and is_splitting():  # such as a > 0, which the case in hand decides
+                test = Const(Exact(test.value.sign()))
             decided = branch(test, *[yes if holds else no for holds in _SIGNS_THAT_HOLD[condition.rel_op]])
             return provided(needed, decided, neither)
         if isinstance(condition, sympy.And):

@@ -85,6 +85,11 @@ def each_case(compute: Callable[[], Result]) -> list[tuple[Assumptions, Result]]
                 waiting += [assumed | {split.args[0]: sign} for sign in possible_signs(split.args[0])]
             except InputError as error:
                 errors.append(error)
+            except (StopIteration, IndexError, AssertionError) as error:
+                if len(assumed) < 2:
+                    raise
+                # Cases that no numbers meet are run too, and there an interval may have no inside.
+                raise Undecided("one case could not be solved, as its conditions may contradict each other") from error
             finally:
                 case_in_hand.reset(token)
             if len(found) + len(errors) + len(waiting) > MAX_CASES:
@@ -139,12 +144,15 @@ def scaled_infinity(size: Value) -> Value:
 
 
 def region_by_cases(compute: Callable[[], Region]) -> Region:
-    """A Region has one shape, so this is the most general case; `valid_if` states it."""
+    """A Region has one shape, so this is the most general case that some numbers meet; `valid_if` states it."""
 
     def richness(case: tuple[Assumptions, Region]) -> tuple[int, int]:
         ends = {id(end): end for piece in case[1].pieces for end in (piece.low, piece.high)}
         return -list(case[0].values()).count(0), sum(bool(end.free_symbols) for end in ends.values())
 
     possible = [case for case in each_case(compute) if conditions.condition(case[0]) is not sympy.false]
-    assumed, region = max(possible, key=richness)
+    ranked = sorted(possible, key=richness, reverse=True)
+    general = [case for case in ranked if richness(case)[0] == richness(ranked[0])[0]]
+    met = (case for case in general if len(general) > 1 and conditions.seems_possible(case[0]))
+    assumed, region = next(met, ranked[0])
     return region.provided(conditions.condition(assumed)) if assumed else region

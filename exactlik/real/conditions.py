@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import itertools
+import random
+from contextlib import suppress
 
 import sympy
 from sympy import Interval, oo
+
+from .precision import spend
 
 Assumptions = dict[sympy.Expr, int]  # the sign taken for each difference
 Ranges = dict[sympy.Expr, sympy.Set]  # where each symbol or difference lies
 
 _MOST_TO_TIDY = 60
+_MOST_POINTS = 60
+_STEPS = [sympy.Rational(step) for step in ("1/2", 1, "1/4", 2, "1/20", 5, 30)]
 _LINE = Interval(-oo, oo)
 
 
@@ -26,6 +32,31 @@ def piecewise(cases: list[tuple[Assumptions, sympy.Expr]]) -> sympy.Expr:
         grouped.setdefault(form if form in grouped else next(agreeing, form), []).append(_ranges(assumed))
     merged = {form: _merged(when) if tidy else when for form, when in grouped.items()}
     return sympy.Piecewise(*[(form, sympy.Or(*map(_written, when))) for form, when in merged.items()])
+
+
+def seems_possible(assumed: Assumptions) -> bool:
+    """Whether one of some trial points meets the assumptions. It is a guess, and only chooses which case to show."""
+    ranges = _ranges(assumed)
+    symbols = sorted(sympy.Tuple(*assumed).free_symbols, key=str)
+    axes = [_trial_values(x, ranges.get(x, _LINE)) for x in symbols]
+    points, chance = list(itertools.islice(itertools.product(*axes), _MOST_POINTS + 1)), random.Random(0)
+    if len(points) > _MOST_POINTS:
+        points = [tuple(map(chance.choice, axes)) for _ in range(_MOST_POINTS)]
+    tests = sorted(assumed, key=sympy.count_ops)
+    for point in points:
+        spend()
+        with suppress(TypeError, ValueError):  # a part is not real there
+            if all(sympy.sign(test.xreplace(dict(zip(symbols, point))).evalf()) == assumed[test] for test in tests):
+                return True
+    return False
+
+
+def _trial_values(x: sympy.Symbol, where: sympy.Set) -> list[sympy.Expr]:
+    ends = list(where.boundary)
+    near = [end + side * step for step in _STEPS for end in (*ends, sympy.S.Zero) for side in (1, -1)]
+    near += [(low + high) / 2 for low, high in itertools.pairwise(ends)] + ends
+    inside = [value for value in dict.fromkeys(near) if where.contains(value) is sympy.true]
+    return [value for value in inside if sympy.check_assumptions(value, **x.assumptions0)]
 
 
 def in_order(cases: list[tuple[sympy.Expr, sympy.Basic]]) -> sympy.Expr:

@@ -122,3 +122,23 @@ def test_subs_in_steps_still_refuses_a_setting_outside_its_range():
 
 def test_a_condition_of_another_case_is_not_evaluated_where_it_has_no_value():
     assert el.Likelihood(t, {t: (0, 1)}, [r]).sup(r**t <= HALF).subs(r, 0) == 1
+
+
+def test_a_hypothesis_about_a_constant_alone():
+    L = el.Likelihood(x * y, {x: (0, 1), y: (0, 1)}, [r])
+    assert [(L.sup(r > 0).subs(r, v), L.integral(r > 0).subs(r, v)) for v in (0, 1)] == [(0, 0), (1, R(1, 4))]
+
+
+def test_a_set_is_not_given_under_conditions_that_contradict_each_other():
+    roots = el.Likelihood(1, {t: (r, 4)}).mle(of=sympy.sqrt(t))
+    assert roots.subs(r, 1) == el.Region.interval(1, 2)
+    powers = el.Likelihood(t, {t: (0, 1)}, [r]).support_set(2, of=r**t)
+    number, ends = (4, (2, 4)) if powers.valid_if.subs(r, 4) else (R(1, 4), (R(1, 4), HALF))
+    assert powers.subs(r, number) == el.Region.interval(*ends)
+
+
+def test_a_case_that_no_number_meets_gives_no_bare_error():
+    n = sympy.Symbol("n", nonnegative=True, integer=True)
+    ridge = sympy.Piecewise((y, sympy.Eq(1 / (x * y - n), 1)), (2, True)) / Abs(x - 1) ** n
+    with pytest.raises(el.Undecided, match="contradict"):
+        el.Likelihood(ridge, {x: (0, n), y: (0, n)}).mle(of=x)
