@@ -12,6 +12,7 @@ from .calling import Caller
 from .cases import doubles, size_of, smaller
 from .claims import exact_double
 from .quantity import HardCase, Inputs
+from .steps import Steps, finished
 from .summary import Row, Verification
 from .verdicts import WRONG, Rules, judge_row
 from .work import Runner
@@ -31,20 +32,21 @@ def received(inputs: Inputs) -> Inputs:
     return {name: exact_double(x) if isinstance(x, float) else x for name, x in inputs.items()}
 
 
-def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> _Call:
+def _judge_call(caller: Caller, rules: Rules, case: HardCase) -> Steps[_Call]:
     why, inputs = case
     exact = received(inputs) | {name: 1 - exact_double(1 - inputs[name]) for name in caller.complemented}
     try:
         returned, crash = caller.call(inputs), None
     except (Exception, SystemExit) as error:  # whatever the other program raises is a finding about it
         returned, crash = None, error
-    checks = judge_row(caller.quantity, exact, caller.claims(returned), rules)
+    claims, unchecked = caller.claims(returned), caller.unchecked(returned)
+    checks = yield from judge_row(caller.quantity, exact, claims, rules)
     if crash is not None:
         reason = f"it raised {type(crash).__name__}: {crash}"
         checks = [c._replace(given="error", reason=reason) if c.verdict == WRONG else c for c in checks]
     shown = {c.name: inputs[c.name] for c in caller.quantity.inputs if c.name not in caller.unused}
     was_refused = type(crash) in _REFUSALS and checks[0].verdict == WRONG
-    return _Call(Row(why, shown, checks), was_refused, caller.unchecked(returned))
+    return _Call(Row(why, shown, checks), was_refused, unchecked)
 
 
 def _smallest(caller: Caller, rules: Rules, rows: Sequence[Row], fixed: Inputs) -> Row | None:
@@ -56,7 +58,7 @@ def _smallest(caller: Caller, rules: Rules, rows: Sequence[Row], fixed: Inputs) 
         for inputs in smaller(caller.quantity, fixed | best.inputs, fixed):
             if (calls := calls - 1) < 0 or time.monotonic() > deadline:
                 return best
-            if (row := _judge_call(caller, rules, ("shrunk", inputs)).row).verdict == WRONG:
+            if (row := finished(_judge_call(caller, rules, ("shrunk", inputs))).row).verdict == WRONG:
                 best = row
                 break
         else:

@@ -131,6 +131,10 @@ class Quantity:
         return [*self.inputs, *self.results]
 
     @functools.cached_property
+    def columns_by_name(self) -> dict[str, Input | Result]:
+        return {column.name: column for column in self.columns}
+
+    @functools.cached_property
     def _by_name(self) -> dict[str, Input | Result]:
         aliases = {alias: column for column in reversed(self.columns) for alias in column.aliases}
         return aliases | {simplified(column.name): column for column in self.columns}

@@ -15,8 +15,9 @@ from ..report.tables import Numeral
 from .claims import Claim, Precision, fraction_meant, is_not_a_number, plain_number, written_claim
 from .inputs import read_input, read_number
 from .layout import Layout, Record, check_level
-from .quantity import Input, Inputs, Quantity, Result, simplified
+from .quantity import Input, Inputs, Quantity, simplified
 from .sheet import Share
+from .steps import Steps, finished
 from .summary import Row, Verification
 from .verdicts import INVALID, OK, WRONG, Check, Rules, judge_row
 from .work import Runner
@@ -29,7 +30,8 @@ _MOST_REMARKS, _MOST_SEEN = 3, 10_000
 class _Column(NamedTuple):
     """How to read the cells under one header."""
 
-    column: Input | Result | None  # None if nothing that is computed uses it
+    name: str
+    part: Quantity | None  # that uses it, if any. Other processes can be sent a quantity, but not its columns
     header: str
     mark: str | None
     is_input: bool
@@ -46,14 +48,14 @@ class _Column(NamedTuple):
         """An input's exact value, or a result's claim."""
         if (known := self.seen.get(key := (type(text), text))) is not None:
             return known
-        if self.column is None:
+        if self.part is None:
             return text
         mark = "." if isinstance(text, Numeral) else self.mark
         if self.in_percent and not isinstance(text, Share) and not text.endswith("%") and not is_not_a_number(text):
             text += "%"
-        if not isinstance(self.column, Input):
+        if not isinstance(column := self.part.columns_by_name[self.name], Input):
             return self.precision.applied(written_claim(text, mark, self.ones_are_rounded), mark)
-        found = self._input(self.column, text, mark)
+        found = self._input(column, text, mark)
         if len(self.seen) < _MOST_SEEN:
             self.seen[key] = found
         return found
@@ -75,21 +77,21 @@ class _Referee(NamedTuple):
     columns: Mapping[str, _Column]
     rules: Rules
 
-    def row(self, record: Record) -> Row:
+    def row(self, record: Record) -> Steps[Row]:
         """A tie that breaks when 1/3 is written as a decimal is no fault of the program, so a failure is retried."""
-        row = self._as_written(record)
+        row = yield from self._as_written(record)
         if row.verdict != WRONG:
             return row
         inputs = {name: record.cells[name] for name in row.inputs}
         meant = {name: found for name, text in inputs.items() if (found := self.columns[name].fraction(text))}
-        if meant and (again := self._as_written(record._replace(cells=record.cells | meant))).verdict == OK:
+        if meant and (again := finished(self._as_written(record._replace(cells=record.cells | meant)))).verdict == OK:
             return again._replace(remarks=tuple(f"{name} = {inputs[name]} was read as {meant[name]}" for name in meant))
         return row
 
     def passes(self, record: Record) -> bool:
-        return self.row(record).verdict == OK
+        return finished(self.row(record)).verdict == OK
 
-    def _as_written(self, record: Record) -> Row:
+    def _as_written(self, record: Record) -> Steps[Row]:
         read, faults = {}, []
         for name, text in record.cells.items():
             try:
@@ -103,18 +105,19 @@ class _Referee(NamedTuple):
         for part, settings in self.parts:
             inputs = settings | {column.name: read[column.name] for column in part.inputs if column.name in read}
             claims = {r.name: claim for r in part.results if isinstance(claim := read.get(r.name), Claim)}
-            checks += judge_row(part, inputs, claims, self.rules)
+            checks += yield from judge_row(part, inputs, claims, self.rules)
         return Row(record.number, shown, checks)
 
 
 def _columns(layout: Layout, quantity: Quantity, parts: Sequence[Quantity]) -> dict[str, _Column]:
     """Each column of the file, read as the first of the parts that has it would read it."""
-    columns, known = {}, {column.name: column for part in reversed(parts) for column in part.columns}
+    columns, known = {}, {column.name: part for part in reversed(parts) for column in part.columns}
     for column in quantity.columns:
         if (header := layout.headers.get(column.name)) is not None:
             texts = () if isinstance(column, Input) else (r.cells.get(column.name, "") for r in layout.records)
             precision = Precision.of(texts, layout.mark)
             columns[column.name] = _Column(
+                column.name,
                 known.get(column.name),
                 header,
                 layout.mark,

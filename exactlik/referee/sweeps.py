@@ -14,6 +14,7 @@ from .cells import Style, StyleName, absent, flattened, given_cell
 from .grids import Axis, points
 from .inputs import read_input
 from .quantity import Inputs, Quantity
+from .steps import Steps
 from .work import Runner, rare_collections
 
 Outcome = tuple[dict[str, Cell], ExactlikError | None]
@@ -26,17 +27,21 @@ class Sweep(Table):
     skipped = 0  # grid points with impossible counts, such as x > n
 
 
-def named_results(quantity: Quantity, style: Style, given: Inputs) -> Outcome:
+def named_results(quantity: Quantity, style: Style, given: Inputs) -> Steps[Outcome]:
     try:
         inputs = {column.name: read_input(column, given.get(column.name, column.default)) for column in quantity.inputs}
-        return style.cells(quantity.answers(inputs))
+        answers = quantity.answers(inputs)
+        yield
+        return style.cells(answers)
     except ExactlikError as error:
         return {result.name: absent(error) for result in quantity.results}, error
 
 
-def _function_results(function: Callable[..., object], style: Style, given: Inputs) -> Outcome:
+def _function_results(function: Callable[..., object], style: Style, given: Inputs) -> Steps[Outcome]:
     try:
-        return style.cells(flattened(function(**given)))
+        results = flattened(function(**given))
+        yield
+        return style.cells(results)
     except ExactlikError as error:
         return {}, error
 

@@ -24,6 +24,7 @@ from ..validation import as_choice, as_probability
 from .cells import Style, absent
 from .claims import DOUBLE_FIGURES, Claim
 from .quantity import Inputs, Quantity
+from .steps import Steps
 
 Rounding = Literal["nearest", "outward", "none"]
 OK, WRONG, UNDECIDED, INVALID = "ok", "wrong", "undecided", "invalid"
@@ -61,11 +62,26 @@ class Check(NamedTuple):
     log_error: float = math.inf  # about log10 of the relative error; it only orders the report
 
 
-def _enclosure(truth: Value, bits: int) -> arb:
-    def narrow(ball: arb) -> arb | None:
-        return ball if is_infinite(ball) or ball.rel_accuracy_bits() >= bits else None
+class _Enclosed(NamedTuple):
+    """A true value, with a ball that is narrow enough to judge a claim by, and the precision that suits it."""
 
-    return decide(truth, narrow, bits + _GUARD_BITS, "the true value")
+    truth: Value
+    ball: arb
+    bits: int
+
+
+def _enclosed(truth: Value | int, claim: Claim, rules: Rules) -> _Enclosed | ExactlikError:
+    goal = bits_for(min(MAX_DIGITS, max(claim.figures, DOUBLE_FIGURES, rules.style.digits))) + _SPARE_BITS
+    value, bits = truth if isinstance(truth, Value) else as_value(truth), goal + _GUARD_BITS
+
+    def narrow(ball: arb) -> arb | None:
+        return ball if ball.rel_accuracy_bits() >= goal or is_infinite(ball) else None
+
+    try:
+        with working(bits):  # so that a failure gives no advice about a Value that the user does not hold
+            return _Enclosed(value, decide(value, narrow, bits, "the true value"), bits)
+    except ExactlikError as error:
+        return error
 
 
 def _within(truth: Value, said: Value, gap: arb, below: Value, above: Value) -> bool:
@@ -105,10 +121,9 @@ def _ulps(error: arb, ball: arb) -> str:
     return written_figures(rounded, 2, keep_zeros=True)
 
 
-def _judged(name: str, claim: Claim, truth: Value, rules: Rules, side: int) -> Check:
-    bits = bits_for(min(MAX_DIGITS, max(claim.figures, DOUBLE_FIGURES, rules.style.digits))) + _SPARE_BITS
-    with working(bits + _GUARD_BITS):
-        ball = _enclosure(truth, bits)
+def _judged(name: str, claim: Claim, enclosed: _Enclosed, rules: Rules, side: int) -> Check:
+    truth, ball, bits = enclosed
+    with working(bits):
         true = rules.style.figures(ball) or rules.style.number(truth)
         if (said := claim.value) is None:
             return Check(name, claim.text, WRONG, "not a number" if claim.text else "missing", true, 0)
@@ -173,10 +188,18 @@ def _judged_undetermined(name: str, claim: Claim) -> Check:
 
 def judge(name: str, claim: Claim, truth: Value | int | None, rules: Rules, side: int = 0) -> Check:
     """The verdict on one number. It is proved, or it is "undecided"."""
-    if truth is None:
+    return _verdict(name, claim, truth, None if truth is None else _enclosed(truth, claim, rules), rules, side)
+
+
+def _verdict(
+    name: str, claim: Claim, truth: object, enclosed: _Enclosed | ExactlikError | None, rules: Rules, side: int
+) -> Check:
+    if enclosed is None:
         return _judged_undetermined(name, claim)
+    if isinstance(enclosed, ExactlikError):
+        return _unjudged(name, claim, enclosed)
     try:
-        check = _judged(name, claim, truth if isinstance(truth, Value) else as_value(truth), rules, side)
+        check = _judged(name, claim, enclosed, rules, side)
     except ExactlikError as error:
         return _unjudged(name, claim, error)
     if not isinstance(truth, int):
@@ -186,16 +209,20 @@ def judge(name: str, claim: Claim, truth: Value | int | None, rules: Rules, side
     return check._replace(true=truth)
 
 
-def judge_row(quantity: Quantity, inputs: Inputs, claims: Mapping[str, Claim], rules: Rules) -> list[Check]:
+def judge_row(quantity: Quantity, inputs: Inputs, claims: Mapping[str, Claim], rules: Rules) -> Steps[list[Check]]:
     """A verdict for each claimed result, at inputs that have been read."""
+    yield
     try:
         truths = quantity.answers(inputs)
     except ExactlikError as error:
         return [_unjudged(name, claim, error) for name, claim in claims.items()]
+    yield
+    enclosed = {name: _enclosed(x, claim, rules) for name, claim in claims.items() if (x := truths[name]) is not None}
+    yield
     checks = [
-        judge(result.name, claims[result.name], truths[result.name], rules, result.side)
+        _verdict(name, claims[name], truths[name], enclosed.get(name), rules, result.side)
         for result in quantity.results
-        if result.name in claims
+        if (name := result.name) in claims
     ]
     if _descending(quantity, claims) and (
         all(check.verdict == OK for check in checks) or _crossed(quantity, claims, truths, rules)

@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeAlias
 
 from ..caching import sharing
 from ..errors import InputError
 from ..limits import MAX_JOBS
 from ..real.precision import Budget, budget, current_budget
 from ..real.waiting import with_progress
+from .steps import Item, Outcome, Steps, in_step
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Job: TypeAlias = Callable[[Item], Steps[Outcome]]
 _MAX_BATCH = 200
 _BETWEEN_COLLECTIONS = 100_000  # new objects
 
@@ -34,12 +34,12 @@ def rare_collections() -> Iterator[None]:
         gc.set_threshold(youngest, *others)
 
 
-def _batch(function: Callable[[Item], Outcome], items: Sequence[Item], allowed: Budget) -> list[Outcome]:
+def _batch(function: Job[Item, Outcome], items: Sequence[Item], allowed: Budget) -> list[Outcome]:
     with budget(*allowed), sharing(), rare_collections():  # a worker does not inherit the caller's context
-        return [function(item) for item in items]
+        return list(in_step(function, items))
 
 
-def _check_sendable(function: Callable[[Item], Outcome]) -> None:
+def _check_sendable(function: Job[Item, Outcome]) -> None:
     try:
         pickle.dumps(function)
     except (pickle.PicklingError, AttributeError, TypeError):
@@ -61,9 +61,9 @@ class Runner:
         if self.executor is not None and not hasattr(self.executor, "submit"):
             raise InputError(f"executor must be a concurrent.futures executor, not {self.executor!r:.60}")
 
-    def __call__(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    def __call__(self, function: Job[Item, Outcome], items: Sequence[Item]) -> list[Outcome]:
         with sharing(), ExitStack() as stack:
-            results: Iterator[Outcome] = map(function, items)
+            results = in_step(function, items)
             executor = stack.enter_context(_workers(self.jobs)) if self.jobs > 1 else self.executor
             if executor is not None:
                 futures = _submitted(executor, function, items)
@@ -101,9 +101,7 @@ def _check_started(pool: Executor) -> None:
     )
 
 
-def _submitted(
-    executor: Executor, function: Callable[[Item], Outcome], items: Sequence[Item]
-) -> list[Future[list[Outcome]]]:
+def _submitted(executor: Executor, function: Job[Item, Outcome], items: Sequence[Item]) -> list[Future[list[Outcome]]]:
     if isinstance(executor, ProcessPoolExecutor):
         _check_sendable(function)
     size = min(_MAX_BATCH, 1 + len(items) // 64)

@@ -90,7 +90,7 @@ def test_jobs_without_a_main_guard_says_so(shell):
 def test_ctrl_c_ends_the_workers_at_once(shell):
     Path("script.py").write_text(
         "import time\nfrom exactlik.referee.work import Runner\n"
-        "def nap(seconds):\n    print(flush=True)\n    time.sleep(seconds)\n"
+        "def nap(seconds):\n    yield\n    print(flush=True)\n    time.sleep(seconds)\n"
         "if __name__ == '__main__':\n"
         "    import signal\n    signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "    Runner(jobs=2)(nap, [100] * 8)\n"
