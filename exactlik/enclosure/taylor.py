@@ -18,6 +18,7 @@ from ..expr.nodes import (
     combine,
     exponent_of,
     factors,
+    is_composite,
     multiply,
     summands,
 )
@@ -139,6 +140,8 @@ class RangeEnclosure:
         intervals = [edge.interval() for edge in box]
         if not all(interval.is_bounded for interval in intervals):
             return None
+        if self._base is not None and (inner := self._base.taylor_form(box)) is not None and inner.bounds.sign:
+            return self._form_of_power(inner)
         hessian = self.hessians.intervals(intervals)
         if not all(interval.is_bounded for interval in hessian):
             return None
@@ -155,6 +158,21 @@ class RangeEnclosure:
         for i in range(count):
             gradient[i] = sum((hessian[i * count + j] * step for j, step in enumerate(steps)), gradient[i])
         return TaylorForm(self.from_objective(objective), gradient, hessian) if objective.is_bounded else None
+
+    @functools.cached_property
+    def _base(self) -> RangeEnclosure | None:
+        """u, if f is a multiple of a power of the one sum u."""
+        base = next(iter(self.powers)) if self.logarithmic and len(self.powers) == 1 else None
+        return range_enclosure(base, self.variables) if type(base) is Sum and not is_composite(base) else None
+
+    def _form_of_power(self, u: TaylorForm) -> TaylorForm:
+        """By the chain rule for n log|u|. Where the terms of u cancel, only its own form keeps it away from zero."""
+        (n,) = (Interval(exponent.ball()) for exponent in self.powers.values())
+        slopes = [partial / u.bounds for partial in u.gradient]
+        products = [a.integer_power(2) if a is b else a * b for a in slopes for b in slopes]
+        hessian = [n * (second / u.bounds - product) for second, product in zip(u.hessian, products)]
+        bounds = abs(Interval(self.scale.ball())) * abs(u.bounds).real_power(n)
+        return TaylorForm(bounds, [n * slope for slope in slopes], hessian)
 
     @functools.cached_property
     def _may_kink(self) -> bool:

@@ -14,20 +14,14 @@ from ..caching import remembered
 from ..errors import InputError, Undecided
 from ..expr.algebra import (
     derivative,
-    evaluate,
     fix,
-    has_value,
     in_powers_of,
     log_abs,
-    rebuild,
     split_indicators,
     substitute,
     times,
 )
-from ..expr.domain import POSITIVE, possible_signs, requirements
-from ..expr.expanding import with_common_factor
 from ..expr.nodes import (
-    ONE_NODE,
     ZERO_NODE,
     Call,
     Const,
@@ -44,15 +38,12 @@ from ..expr.nodes import (
     multiply,
     summands,
     unscaled,
-    walk,
 )
-from ..expr.periods import is_wave
 from ..expr.rational import factorised, unmasked
 from ..real import HALF, PI, ZERO, Exact, Piece, Value, sqrt, working
-from ..real.arithmetic import is_exactly
-from ..real.box import Ranges, point_between
-from .ranges import closed_ends, ends_of, ranges_of, without
-from .univariate.zeros import landmarks
+from ..real.box import Ranges
+from .misfits import is_misfit_positive, is_positive, parabola_in
+from .ranges import ends_of, without
 
 _W = sympy.Dummy("w")
 
@@ -78,27 +69,6 @@ class ClosedProfile(NamedTuple):
         return area
 
 
-class _Parabola(NamedTuple):
-    """extreme + leading * (y - centre)**2."""
-
-    extreme: Node
-    leading: Node
-    centre: Node
-
-
-def _parabola(node: Node, y: Symbol) -> _Parabola | None:
-    """A variable that multiplies every term, as a precision does, stays out of the quotients."""
-    common = ONE_NODE
-    if type(node) is Sum and is_exactly(node.constant, 0):
-        shared = set.intersection(*[set(factors(term)[1]) for term in node.terms]) - {Var(y)}
-        common, node = with_common_factor(node, lambda base: type(base) is Var and base in shared)
-    ratio = in_powers_of(node, y, 2)
-    if ratio is None or len(ratio[0]) != 3 or len(ratio[1]) != 1:
-        return None
-    c, b, a = (part / ratio[1][0] for part in ratio[0])
-    return _Parabola(common * (c - b**2 / (4 * a)), common * a, -b / (2 * a))
-
-
 def closed_profiles(f: Node, ranges: Ranges) -> list[ClosedProfile]:
     """Every profile found for a function that is not negative, the covered ones first."""
     if f.has_symbols or not any(exponent_of(base) or _is_misfit(base, n) for base, n in factors(f)[1].items()):
@@ -116,10 +86,15 @@ def closed_profiles(f: Node, ranges: Ranges) -> list[ClosedProfile]:
     return sorted(found, key=lambda profile: not profile.covered)
 
 
-def in_order_of_use(f: Node, ranges: Ranges) -> list[ClosedProfile]:
+def in_order_of_use(f: Node, ranges: Ranges) -> Iterator[ClosedProfile]:
     """The profiles, first those that leave another to follow."""
-    found = closed_profiles(f, ranges)
-    return sorted(found, key=lambda each: not closed_profiles(each.maximum, each.others)) if len(ranges) > 2 else found
+    last = []
+    for profile in closed_profiles(f, ranges):
+        if len(ranges) > 2 and not closed_profiles(profile.maximum, profile.others):
+            last.append(profile)
+        else:
+            yield profile
+    yield from last
 
 
 def without_void_zeros(f: Node, ranges: Ranges) -> Ranges:
@@ -143,8 +118,8 @@ def _over_mean(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
     scale, powers = factors(f)
     moving = [base for base in powers if y in base.variables]
     exponent = exponent_of(moving[0]) if len(moving) == 1 else None
-    parabola = None if exponent is None else _parabola(exponent, y)
-    if parabola is not None and _is_positive(-parabola.leading, ranges):
+    parabola = None if exponent is None else parabola_in(exponent, y)
+    if parabola is not None and is_misfit_positive(-parabola.leading, ranges):
         rest = multiply([pair for pair in powers.items() if pair[0] is not moving[0]], scale)
         covered = _lies_inside(parabola.centre, y, ranges)
         yield ClosedProfile(
@@ -156,9 +131,9 @@ def _over_misfit(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
     """f = rest / (a positive parabola in y)**n, which is what remains of a normal mean once its scale is taken out."""
     scale, powers = factors(f)
     moving = [base for base in powers if y in base.variables]
-    if len(moving) == 1 and _is_misfit(moving[0], powers[moving[0]]) and (parabola := _parabola(moving[0], y)):
+    if len(moving) == 1 and _is_misfit(moving[0], powers[moving[0]]) and (parabola := parabola_in(moving[0], y)):
         extreme, leading, centre = parabola
-        if _is_positive(leading, ranges) and _is_misfit_positive(extreme, ranges):
+        if is_misfit_positive(leading, ranges) and is_misfit_positive(extreme, ranges):
             maximum = multiply([(extreme if base is moving[0] else base, n) for base, n in powers.items()], scale)
             yield ClosedProfile(y, maximum, centre, _lies_inside(centre, y, ranges), without(ranges, y))
 
@@ -177,7 +152,7 @@ def _over_scale(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
         return
     line, a, b, k = form
     shape = a / k
-    if _is_positive(shape, ranges) and _is_positive(k**2, ranges) and _is_misfit_positive(b, ranges):
+    if is_positive(shape, ranges) and is_positive(k**2, ranges) and is_misfit_positive(b, ranges):
         maximum = fix(line, {_W: ZERO}) + shape * (call("log", shape) - _log_of_sum(b) - 1)
         covered = (ranges[y].low == 0 or ranges[y].low.is_infinite()) and ranges[y].high.is_infinite()
         position = (shape / b) ** (1 / k) if is_scale else call("log", shape / b) / k
@@ -225,14 +200,14 @@ def _over_chance(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
     if not is_zero(u + v - 1):
         # With v = 1 + k*u, the chances are k*u / v and 1 / v.
         (u, a), (v, b) = sorted(weights.items(), key=lambda pair: type(pair[0]) is Sum)
-        if y in (k := factorised(v - 1) / u).variables or not _is_positive(k, ranges):
+        if y in (k := factorised(v - 1) / u).variables or not is_positive(k, ranges):
             return
         rest, (u, v), b = rest - a * log_abs(k), (k * u / v, 1 / v), -a - b
     if (ratio := in_powers_of(u, y, 1)) is None:
         return
     inside = {x: piece._replace(low_open=True, high_open=True) for x, piece in ranges.items()}
-    is_a_chance = all(_is_positive(factorised(each), inside) for each in (u, v))
-    if is_a_chance and _is_positive(a, ranges) and _is_positive(b, ranges):
+    is_a_chance = all(is_positive(factorised(each), inside) for each in (u, v))
+    if is_a_chance and is_positive(a, ranges) and is_positive(b, ranges):
         (top, top_slope, *_), (bottom, bottom_slope, *_) = ([*side, ZERO_NODE] for side in ratio)
         position = factorised((top * (a + b) - bottom * a) / (bottom_slope * a - top_slope * (a + b)))
         maximum = rest - a * call("log", 1 + b / a) - b * call("log", 1 + a / b)
@@ -241,7 +216,7 @@ def _over_chance(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
 
 def _lies_inside(position: Node, y: Symbol, ranges: Ranges) -> bool:
     gaps = [side * (position - end) for end, side in zip(ends_of(ranges[y]), (1, -1)) if not end.is_infinite()]
-    return all(_is_positive(gap, ranges) or _is_positive(factorised(gap), ranges) for gap in gaps)
+    return all(is_positive(gap, ranges) or is_positive(factorised(gap), ranges) for gap in gaps)
 
 
 def _weighted_logs(log_f: Node, y: Symbol) -> tuple[Node, dict[Node, Node]]:
@@ -256,42 +231,3 @@ def _weighted_logs(log_f: Node, y: Symbol) -> tuple[Node, dict[Node, Node]]:
                 return log_f, {}
             weights[moving.argument] = weights.get(moving.argument, ZERO_NODE) + weight
     return combine([pair for pair in terms.items() if y not in pair[0].variables], constant), weights
-
-
-def _is_positive(node: Node, ranges: Ranges) -> bool:
-    """A proof that the node has a positive value throughout the ranges, by the rules of signs."""
-    if possible_signs(node, ranges) == POSITIVE and not requirements(node, ranges):
-        return True
-    completed = _squares_completed(node, ranges)
-    return possible_signs(completed, ranges) == POSITIVE and not requirements(completed, ranges)
-
-
-def _is_misfit_positive(b: Node, ranges: Ranges) -> bool:
-    """As `_is_positive`, with the effort that a sum of squares needs when one parameter enters it nonlinearly."""
-    if _is_positive(b, ranges):
-        return True
-    if len(b.variables) == 1:
-        (x,) = b.variables
-        return _is_positive_on_line(b, x, ranges[x])
-    parabolas = filter(None, (_parabola(b, y) for y in ranges_of(b, ranges)))
-    upward = next((each for each in parabolas if _is_positive(each.leading, ranges)), None)
-    return upward is not None and not requirements(b, ranges) and _is_misfit_positive(upward.extreme, ranges)
-
-
-def _is_positive_on_line(node: Node, x: Symbol, piece: Piece) -> bool:
-    """It is positive at the closed ends and at one point inside, where it has no zero and no singular point."""
-    points = [{x: at} for at in (point_between(*ends_of(piece)), *closed_ends(piece))]
-    if not all(has_value(node, point) and evaluate(node, point).ball() > 0 for point in points):
-        return False
-    return not any(map(is_wave, walk(node))) and not landmarks(node, x, *ends_of(piece))
-
-
-def _squares_completed(node: Node, ranges: Ranges) -> Node:
-    """The same function wherever both have a value. A sum of squared residuals then shows its least value."""
-    if not node.variables or (type(node) is Sum and possible_signs(node, ranges) == POSITIVE):
-        return node
-    x = next(x for x in ranges if x in node.variables)
-    if type(node) is not Sum or (parabola := _parabola(node, x)) is None:
-        return rebuild(node, lambda part: _squares_completed(part, ranges))
-    extreme, leading = (_squares_completed(part, ranges) for part in (parabola.extreme, parabola.leading))
-    return extreme + leading * (Var(x) - parabola.centre) ** 2

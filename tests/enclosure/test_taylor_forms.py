@@ -23,6 +23,8 @@ FORMULAS = [  # all positive on the unit square
     exp(-40 * (x - y) ** 2) / (1 + x**2),
     gamma(1 + x + y) * sqrt(x + 2 * y),
     (x + y) ** sympy.Rational(-7, 2) * atan(y),
+    3 * (2 + x * y - exp(-x) * y**2) ** -5,
+    (x * y - 2 + sin(x)) ** 4 / 7,
 ]
 
 
@@ -53,6 +55,15 @@ def test_range_and_gradient(rng):
             for variable, slope in zip((x, y), taylor[1]):
                 true_slope = true_value(formula, *point, slopes=(variable,))
                 yield slope, true_slope / truth if shape.logarithmic else true_slope, formula, sides
+
+
+@containment(draws=30)
+def test_the_hessian_of_a_power(rng):
+    formula, sides = rng.choice(FORMULAS[-2:]), random_sides(rng)
+    taylor = at_precision(30, shape_of(formula).taylor_form, box_of(sides))
+    for point in zip(*[points(rng, *side) for side in sides]):
+        for bounds, slopes in zip(taylor.hessian, [(x, x), (x, y), (y, x), (y, y)]):
+            yield bounds, true_value(sympy.log(formula), *point, slopes=slopes), formula, sides
 
 
 @containment(draws=120)

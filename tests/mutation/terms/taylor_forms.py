@@ -6,6 +6,7 @@ TERMS = {
         ("objective += hessian[i * count + j] * step * steps[j]", "pass"),
         ("hessian[i * count + j] * step for j, step in enumerate(steps)", "step for step in ()"),
     ],
+    "the_hessian_of_a_power": [("(second / u.bounds - product)", "(second / u.bounds)")],
     "modulus": [
         ("(next(hessian) * (_square(step) if i == j else step * other)).real / 2", "0"),
         ("base.real.upper().exp()", "base.real.mid().exp()"),
