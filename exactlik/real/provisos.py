@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 
 import sympy
 
+from ..errors import InputError
 from .conditions import in_order
 from .substitution import Substitution
 from .value import Alias, Value
@@ -56,6 +57,11 @@ def _unless_zero_or_infinite(size: sympy.Expr) -> sympy.Expr:
     return sympy.Piecewise((size, sympy.Ne(size, 0))) if may_vanish else size
 
 
+def _check_divisor(size: Value) -> None:
+    if not size.free_symbols and (size.is_infinite() or size.sign() == 0):
+        raise InputError(f"the result has no value there: it divides by an integral or a supremum of L that is {size}")
+
+
 class Divisor(Alias):
     """An integral or a supremum, with no value where it is zero or infinite.
 
@@ -68,6 +74,10 @@ class Divisor(Alias):
     @property
     def target(self) -> Value:
         return self.parts[0]
+
+    def _admit(self, substitution: Substitution) -> Value | None:
+        """A numerator that is zero leaves no trace of its divisor in the formula."""
+        return Checked(self.target, _check_divisor)._admit(substitution)
 
     def _find_closed_form(self) -> sympy.Expr | None:
         if (size := self.target.exact) is None:

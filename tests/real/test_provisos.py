@@ -142,3 +142,11 @@ def test_a_case_that_no_number_meets_gives_no_bare_error():
     ridge = sympy.Piecewise((y, sympy.Eq(1 / (x * y - n), 1)), (2, True)) / Abs(x - 1) ** n
     with pytest.raises(el.Undecided, match="contradict"):
         el.Likelihood(ridge, {x: (0, n), y: (0, n)}).mle(of=x)
+
+
+def test_a_zero_numerator_does_not_hide_that_the_likelihood_vanishes():
+    L = el.Likelihood(sympy.Piecewise((1, t > r), (0, True)), {t: (0, 1)})
+    for answer in (L.glr(t > 2), L.posterior(t > 2)):
+        assert answer.subs(r, HALF) == 0
+        with pytest.raises(el.InputError, match="no value there"):
+            answer.subs(r, 1)
