@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -71,8 +72,7 @@ class JointEvent(Integrand):
         return self.mean_of(self.g, shapes)
 
     def mean_of(self, f: Node, shapes: Sequence[Shape]) -> Value:
-        found = polygon_chance(f, self.variables, shapes)
-        return super().mean_of(f, shapes) if found is None else found
+        return polygon_chance(f, self.variables, shapes, functools.partial(super().mean_of, f, shapes))
 
     def size(self, shapes: Sequence[Shape]) -> Value:
         for axis, shape in enumerate(shapes):

@@ -148,6 +148,10 @@ class Optimum(Value):
         """Cells that cover the part of this one that may hold the optimum."""
         box = cell.box
         count, typical = _NODES[sum(edge.radius > 0 for edge in box)], self._typical_size(box)
+        if (
+            all(0 < edge.radius for edge in box) and box != self.box
+        ):  # a mean that needed smaller cells repays more nodes
+            count = _NODES[1]
         modulus, rhos = self._ellipses(box, count, typical)
         if self._incumbent.beats(modulus):
             return []

@@ -7,7 +7,7 @@ from flint import acb, arb, arb_series, fmpq
 
 from exactlik.enclosure.asymptotic import Neighbourhood
 from exactlik.expr.nodes import Var, call
-from exactlik.imprecise.trapezia import Segment, Trapezia, _BetaKernel, _expanded, _PolygonChance
+from exactlik.imprecise.trapezia import Segment, Trapezia, _BetaKernel, _expanded, _modulus, _PolygonChance, _Stretch
 from exactlik.real import INFINITY, ZERO, Exact
 from exactlik.real.interval import Interval
 from exactlik.solve.inner_integral import Antiderivative
@@ -84,9 +84,9 @@ def test_an_integral_as_a_function_of_its_limit(rng):
 
 @containment(draws=40, finite=1)
 def test_power_series_of_a_beta_kernel(rng):
-    a, b = fraction(rng, 0.25, 5), fraction(rng, 0.25, 5)
+    a, b = (fraction(rng, 0.25, 5) * rng.choice([1, 1, 10]) for _ in range(2))
     centre, width = rng.choice([(fmpq(0), fmpq(1, 4)), (fmpq(1, 2), fmpq(-1, 8)), (fmpq(1, 5), fmpq(1, 20))])
-    found = _expanded.__wrapped__(_BetaKernel(a, b), centre, width, rng.randint(0, 6))
+    found = _expanded.__wrapped__(_BetaKernel(a, b), _Stretch(centre, width), rng.randint(16, 22))
     end = as_mpf(centre + width)
     yield found.series(1), end ** as_mpf(a - 1) * (1 - end) ** as_mpf(b - 1), a, b, centre
     yield found.primitive(1) * width, true_beta(a, b, centre, centre + width), a, b, centre
@@ -99,3 +99,23 @@ def test_chance_of_a_triangle(rng):
     diagonal, ground = (Segment(*map(fmpq, (0, 1, 0, slope))) for slope in (1, 0))
     chance = _PolygonChance(Trapezia(0, (ground,), (diagonal,)), _BetaKernel(a, b), _BetaKernel(c, fmpq(1)))
     yield at_precision(rng.randint(2, 8), chance.ball), true_beta(a + c, b, 0, 1) / true_beta(a, b, 0, 1), a, b, c
+
+
+@containment(draws=10, finite=1)
+def test_a_triangle_under_narrow_densities(rng):
+    """Most of the side is then bounded from the ends of its stretches."""
+    a, b, c = (fraction(rng, 0.25, 5) * scale for scale in (300, 50, 2))
+    diagonal, ground = (Segment(*map(fmpq, (0, 1, 0, slope))) for slope in (1, 0))
+    chance = _PolygonChance(Trapezia(0, (ground,), (diagonal,)), _BetaKernel(a, b), _BetaKernel(c, fmpq(1)))
+    yield at_precision(rng.choice([22, 30, 90]), chance.difference), true_beta(a + c, b, 0, 1) / true_beta(a, b, 0, 1)
+
+
+@containment(draws=30, finite=1)
+def test_the_modulus_of_a_beta_kernel(rng):
+    centre, width, n = fraction(rng, 0.25, 0.75), fmpq(rng.choice([-1, 1]), 64), rng.choice([fmpq(1, 2), 20, 1000])
+    a, b = n * centre, n * (1 - centre) + rng.randint(0, 9)
+    bound = _modulus(_BetaKernel(a, b), _Stretch(centre, width))
+    for turn in range(8):
+        u = 3 * acb(fmpq(turn, 4)).exp_pi_i() * width
+        size = abs((1 + u / centre) ** arb(a - 1) * (1 - u / (1 - centre)) ** arb(b - 1))
+        yield bound.union(0), size, a, b, centre

@@ -12,5 +12,7 @@ TERMS = {
         ("(steepest * (z - centre).abs_upper()).upper()", "0"),
     ],
     "power_series_of_a_beta_kernel": [(" + arb(0, (2 * modulus / arb(_RADIUS) ** count).upper())", "")],
-    "chance_of_a_triangle": [("sloping(1) * rise", "sloping[0] * rise")],
+    "chance_of_a_triangle": [("sloping * span.scale", "sloping * abs(span.scale)")],
+    "a_triangle_under_narrow_densities": [("y.before.union(y.after)", "y.before")],
+    "the_modulus_of_a_beta_kernel": [(" + bends).exp()", ").exp()"), ("reach if exponent > 0 else -reach", "-reach")],
 }
