@@ -7,13 +7,14 @@ import functools
 import itertools
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import sympy
 from flint import arb
 
 from .. import display
-from ..errors import InputError
+from ..errors import InputError, Undecided
 from .assumptions import free_symbols_error
 from .embedding import for_sympy
 from .formatting import decimal, expression_text, typeset
@@ -237,6 +238,9 @@ class Region:
         substitution = Substitution(old, new, symbols, operand)
         if (holds := substitution.truth(condition)[0]) is sympy.false:
             raise InputError(f"the set has this shape only if {condition}; build the likelihood with the numbers")
+        for level in (detail for detail in self.details if isinstance(detail, Value)):  # the ends may not show it
+            with suppress(Undecided):
+                level.subs(old, new)
         moved = []
         for each in self.pieces:
             low = each.low._substituted(substitution)

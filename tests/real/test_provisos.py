@@ -150,3 +150,10 @@ def test_a_zero_numerator_does_not_hide_that_the_likelihood_vanishes():
         assert answer.subs(r, HALF) == 0
         with pytest.raises(el.InputError, match="no value there"):
             answer.subs(r, 1)
+
+
+def test_a_set_is_refused_where_its_level_has_no_value():
+    a = sympy.Symbol("a", positive=True)
+    L = el.Likelihood(exp(a * y - Abs(a - y)), {x: (0, 1), y: (a, sympy.oo)})  # unbounded if a > 1
+    with pytest.raises(el.InputError, match="no value there"):
+        L.support_set(2, of=x).subs(a, 2)
