@@ -64,6 +64,7 @@ class LikelihoodFunction:
     """
 
     _formula: Node
+    _sound_measure: Measure | None = None  # the latest that was found to put no mass where L has no value
 
     def _start(self, space: Space, constants: Iterable[Symbol] | None, assume_nonnegative: bool) -> None:
         if not isinstance(constants, Symbol | Iterable | None):
@@ -210,8 +211,9 @@ class LikelihoodFunction:
 
     def mass(self, over: Subset | Hypothesis, measure: Measure) -> Value:
         """The integral of L over a subset."""
-        if self.space.discrete and self._doubt is None:
+        if self.space.discrete and self._doubt is None and measure is not self._sound_measure:
             self._refuse_mass_at_holes(measure)
+            self._sound_measure = measure
         return self._if_nonnegative(lambda f: measure.integral(f, over))
 
     def mass_from_below(self, measure: Measure) -> Value:
