@@ -45,6 +45,7 @@ class _Section:
         self.points = flat(grid(self.region, self.limits, _POINTS))
         if not self.points or any(value.free_symbols for value in self.held.values()):
             raise InputError(f"`at` must hold numbers, and xlim must meet the space, where {sampling.space}")
+        self.floats = [float(point) for point in self.points]
         sampling.point(self.held | {self.x: self.points[0]})
 
     def curve(self, outcomes: Iterable[Outcome], places: Iterable[Value]) -> Curve:
@@ -66,13 +67,15 @@ class _Section:
         inside: set[Outcome] = set()
         for piece, entering, leaving in progress(stretches(regions, self.region), "drawing"):
             inside = inside.union(entering).difference(leaving)
-            found += self.curve(inside, self._along(piece))
+            places = self._along(piece)
+            same = found[-1:] if found and found[-1][0] is places[0] and not (entering or leaving) else []
+            found += same + self.curve(inside, places[len(same) :])
         return found
 
     def _along(self, piece: Piece) -> list[Value]:
         if piece.is_point:
             return [piece.low]
-        first, last = (bisect.bisect(self.points, float(end), key=float) for end in (piece.low, piece.high))
+        first, last = (bisect.bisect(self.floats, float(end)) for end in (piece.low, piece.high))
         return [piece.low, *self.points[first:last], piece.high]
 
     def draw(
