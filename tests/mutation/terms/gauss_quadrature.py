@@ -12,6 +12,6 @@ TERMS = {
         ("wide, narrow = arb(rho) / 2, 1 / arb(2 * rho)", "wide, narrow = arb(0), arb(0)"),
     ],
     "singular_and_infinite_ends": [("(mass.ball(), []) if", "(arb(0), []) if")],
-    "unbounded_cells_in_two_axes": [("mass = Interval(-mass.high, mass.high)", "mass = Interval(arb(0))")],
+    "unbounded_cells_in_two_axes": [("mass = EVERYTHING\n        if all(", "mass = Interval(arb(0))\n        if all(")],
     "masses_of_cells": [("bounds.high * (edge.high.ball()", "bounds.low * (edge.high.ball()")],
 }
