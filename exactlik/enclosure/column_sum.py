@@ -97,6 +97,9 @@ class ColumnSum(Function, Caching):
             return Const(ColumnTotal(self.term, self.column, held))
         return self._like(fix(self.term, held), fix(self.original, held), arguments)
 
+    def term_at(self, *arguments: Node) -> Node:
+        return substitute(self.term, dict(zip(self.parameters, arguments)))
+
     def _like(self, term: Node, original: Node, arguments: Sequence[Node]) -> Node:
         """The sum of another term that is analytic where this one is."""
         given = {x: argument for x, argument in zip(self.parameters, arguments) if x in term.variables}
@@ -229,7 +232,7 @@ def sums_in(node: Node) -> Iterator[Summed]:
         found = [base for base in powers if isinstance(base, Call | Binary) and type(base.function) is ColumnSum]
         if len(found) == 1 and is_exactly(powers[found[0]], 1):
             function = cast(ColumnSum, found[0].function)
-            term = substitute(function.term, dict(zip(function.parameters, found[0].children)))
+            term = function.term_at(*found[0].children)
             yield Summed(part * size, part * size / found[0] * term, function.column)
 
 

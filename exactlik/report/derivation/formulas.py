@@ -10,6 +10,7 @@ from contextlib import suppress
 import sympy
 from flint import fmpq
 
+from ...enclosure.column_sum import ColumnSum, ColumnTotal
 from ...errors import ExactlikError
 from ...expr import nodes
 from ...expr.program import At
@@ -64,8 +65,14 @@ def _unfolds(node: nodes.Node) -> bool:
     return type(node) in (nodes.Var, nodes.Const, nodes.Sum, nodes.Product)
 
 
+class _OverColumn(Formula):
+    text, latex = "sum({0}, over {1} values x_i)", r"\sum_{{{1}\text{{ values }}x_i}}\left({0}\right)"
+
+
 def unfolded(node: nodes.Node, point: Point) -> Value:
     """The function at a point, with none of its arithmetic done. Other variables stay symbols."""
+    if isinstance(node, nodes.Call | nodes.Binary) and isinstance(function := node.function, ColumnSum):
+        return _OverColumn(unfolded(function.term_at(*node.children), point), Exact(function.column.count))
     if not _unfolds(node):
         return Expression(expression_of(node))
     if type(node) is nodes.Var:
@@ -192,6 +199,8 @@ def _written_size(value: Value, sizes: dict[int, int]) -> int:
 
 
 def _is_large(value: Value) -> bool:
+    if isinstance(value, ColumnTotal) or (isinstance(value, At) and value.node.size() > _LARGE):
+        return True
     if isinstance(value, Sum | Product | Quotient | Negative | Extreme) or not isinstance(value, Formula):
         return False
     if isinstance(value, Elementary) and value.name != "gamma":

@@ -36,7 +36,7 @@ def in_view(limits: Limits) -> Region:
 
 def is_drawable(ball: arb) -> bool:
     """Whether the ball is narrow enough for its midpoint to stand for it in a picture."""
-    return bool(ball.is_finite() and ball.rad() < 1e-9 * (1 + abs(ball.mid())))
+    return bool(ball.is_finite() and ball.rad() < 1e-7 * (1 + abs(ball.mid())))
 
 
 class ScaledLikelihood:

@@ -17,6 +17,7 @@ from ...real.precision import at_most
 from .grid import LINE, Limits, Run, TypedLimits, around, in_view, is_bounded, read_limits
 
 _FIRST_PARTS, _SECONDS_TO_SMOOTH = 6, 3
+_DIGITS = 7  # of a height; all those of a float would cost a long sample several times as much
 _VISIBLE = 0.002  # a share of the picture's height or width
 
 
@@ -36,7 +37,7 @@ def profile(
     marks = [float(end) for region in sets for end in itertools.chain(*region.intervals)]
 
     def height(at: Value) -> float:
-        return float(L.profile(of, at))
+        return float(L.profile(of, at).bounds(_DIGITS)[0])
 
     runs = []
     for piece in (foot & in_view(limits)).pieces:
