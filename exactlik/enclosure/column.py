@@ -25,9 +25,10 @@ else:
     column_rules = Deferred(".column_rules", __package__)  # it loads numpy
 
 OBSERVATION = Symbol("x_i", observation=True)  # the assumption keeps it apart from any symbol of the user's
-_QUICK_BITS = 300  # up to this precision Gauss's rules serve, though they keep only 45 bits or so
-_LONG, _SHORT_RUN = 500, 24
+_QUICK_BITS = 300  # up to this precision Gauss's rules serve, though they keep only 80 bits or so
+_LONG, _SHORT_RUN = 500, 30
 _SAMPLES = 12
+_GOOD = 2.0**-70  # the largest error of a rule, for each observation
 _TAME = 8  # the most by which a run's spread may exceed the size of the whole sum
 
 
@@ -115,7 +116,7 @@ class Column(Caching):
             runs, waiting = [run for run in waiting if not run.is_short], []
             for run, box in zip(runs, on_boxes([run.disc for run in runs])):
                 spread = box.real.rad() + box.imag.rad()
-                if box.is_finite() and run.count * spread <= _TAME * size.abs_upper():
+                if box.is_finite() and run.count * spread <= _TAME * size.abs_upper() and run.has_good_rule:
                     taken.append(run)
                     error += spread * run.rule.error
                 else:
@@ -158,6 +159,11 @@ class _Run:
         with working(_QUICK_BITS):
             reach = arb(0, arb(column_rules.REACH * (high - low) / 2).upper())
             return acb(arb((low + high) / 2) + reach, reach)
+
+    @property
+    def has_good_rule(self) -> bool:
+        """Data in a few tight clusters may have none."""
+        return bool(self.rule.error <= _GOOD * self.count)
 
     @functools.cached_property
     def rule(self) -> column_rules.Rule:

@@ -5,51 +5,51 @@ Claim. Let the data be c + h u with |u| <= 1, and let g be analytic, and within 
 
 By Cauchy's estimate the coefficient of u**k in g is at most S / REACH**k, for k >= 1. The two sums differ by those
 coefficients times the differences of the k-th moments, which are computed up to `_MOMENTS`, and beyond it are at most
-twice the count. The weights add up to the count. The nodes are Gauss's for the data, which makes the first differences
-tiny, but nothing is taken on trust from them.
+the count plus the sizes of the weights. The weights add up to the count. The nodes are close to Gauss's for the data,
+which makes the first differences tiny, but nothing is taken on trust from them.
 """
 
 from __future__ import annotations
 
-import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb, fmpq
-
-from .ieee import UNIT, Array
+from flint import arb, arb_mat, fmpq
 
 REACH = 4
-_NODES, _MOMENTS = 8, 26
+_NODES, _MOMENTS = 14, 42
 
 
 class Rule(NamedTuple):
     nodes: list[arb]
     weights: list[arb]
-    error: arb
+    error: arb  # not finite if no rule was found
 
 
 def gauss_rule(numbers: Sequence[fmpq], counts: Sequence[int]) -> Rule:
     """For distinct numbers in order. Call it inside `working`."""
-    centre, radius, count = (numbers[0] + numbers[-1]) / 2, (numbers[-1] - numbers[0]) / 2, sum(counts)
-    places = np.array([int(u.p) / int(u.q) for u in ((x - centre) / radius for x in numbers)])
-    powers = np.array(counts, dtype=float)
-    nodes, shares = ([*map(arb, each.tolist())] for each in _guess(places, powers))
-    scale = count / sum(shares)
-    own = weights = [share * scale for share in shares]
-    error = 2 * count / (arb(REACH) ** _MOMENTS * (REACH - 1))
-    for k in range(1, _MOMENTS + 1):
-        powers, own = powers * places, [*map(operator.mul, own, nodes)]
-        # Each term holds k rounded places and k products, and fsum rounds once. The rest is room for underflow.
-        moment = arb(math.fsum(powers.tolist()), (2 * k + 2) * UNIT * count)
-        error += abs(moment - sum(own)) / REACH**k
+    centre, radius = (numbers[0] + numbers[-1]) / 2, (numbers[-1] - numbers[0]) / 2
+    places = [arb((x - centre) / radius) for x in numbers]
+    nodes, moments = _nodes(places, counts), list(_moments(places, counts))
+    powers = arb_mat([[u**k for u in nodes] for k in range(_NODES)])
+    weights = powers.solve(arb_mat(_NODES, 1, moments[:_NODES]), nonstop=True).entries()
+    error = (sum(counts) + sum(map(abs, weights))) / (arb(REACH) ** _MOMENTS * (REACH - 1))
+    for k, (moment, own) in enumerate(zip(moments, _moments(nodes, weights))):
+        error += abs(moment - own) / REACH**k
     return Rule([arb(centre) + arb(radius) * u for u in nodes], weights, error.upper())
 
 
-def _guess(places: Array, counts: Array) -> tuple[Array, Array]:
-    """Nodes in [-1, 1] and weights that are not negative, by Golub and Welsch's method."""
-    basis = np.linalg.qr(np.polynomial.chebyshev.chebvander(places, _NODES - 1) * np.sqrt(counts)[:, None])[0]
-    nodes, vectors = np.linalg.eigh(np.einsum("ij,i,ik->jk", basis, places, basis))
-    return nodes.clip(-1, 1), vectors[0] ** 2
+def _moments(places: Sequence[arb], weights: Sequence[arb | int]) -> Iterator[arb]:
+    terms = [*map(arb, weights)]
+    for _ in range(_MOMENTS + 1):
+        yield sum(terms, arb(0))
+        terms = [*map(operator.mul, terms, places)]
+
+
+def _nodes(places: Sequence[arb], counts: Sequence[int]) -> list[arb]:
+    """In [-1, 1], by Golub and Welsch's method."""
+    u = np.array([*map(float, places)])
+    basis = np.linalg.qr(np.polynomial.chebyshev.chebvander(u, _NODES - 1) * np.sqrt(counts)[:, None])[0]
+    return [*map(arb, np.linalg.eigvalsh(basis.T * u @ basis).clip(-1, 1).tolist())]

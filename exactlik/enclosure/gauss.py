@@ -37,6 +37,7 @@ _ELLIPSES = (2.0, 4.0, 12.0, 60.0)
 _LEAP = 6  # a neighbourhood of a singular or infinite end shrinks by 2**_LEAP at a time
 _DEEPEST = 20_000
 _MANY_FACTORS, _AMPLE_BITS = 50, 150
+_MANY_PARTS, _COLUMN_BITS = 500, 70  # as many bits as a sum over a column gives quickly
 FIRST_BITS_IN_A_PLANE = 40  # enough for six digits of what is built on it
 _PROOF_SECONDS = 2  # that an estimate waits for the proved value
 
@@ -83,7 +84,9 @@ class Quadrature(Value):
     def _first_bits(self) -> int:
         """Up to this precision, planning outweighs the digits, so it is done once."""
         if len(self.box) == 1:
-            return _AMPLE_BITS if len(factors(self.f)[1]) > _MANY_FACTORS else 0
+            if len(factors(self.f)[1]) > _MANY_FACTORS:
+                return _AMPLE_BITS
+            return _COLUMN_BITS if self.f.size() > _MANY_PARTS else 0
         return FIRST_BITS_IN_A_PLANE if len(self.box) == 2 else 0
 
     def integration(self) -> Integration:

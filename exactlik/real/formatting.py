@@ -129,6 +129,11 @@ class _TextPrinter(StrPrinter):
 
 
 class _LatexPrinter(LatexPrinter):
+    def _print_Piecewise(self, cases: sympy.Piecewise, exp: str | None = None) -> str:
+        """sympy's own fails on a power that was left unevaluated."""
+        written = str(super()._print_Piecewise(cases))
+        return written if exp is None else rf"\left({written}\right)^{{{exp}}}"
+
     def _print_Rational(self, number: sympy.Rational) -> str:
         sign, numerator, denominator = "-" if number.p < 0 else "", fmpz(abs(number.p)), fmpz(number.q)
         return sign + (str(numerator) if denominator == 1 else rf"\frac{{{numerator}}}{{{denominator}}}")

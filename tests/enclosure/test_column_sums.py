@@ -69,7 +69,7 @@ def test_rules(rng):
     """With two nodes to a run the moments differ. With few moments compared, the rest of the series shows."""
     (function, truth), at = random_sum(rng), fraction(rng, -3, 3)
     with (
-        mock.patch.multiple(column, _LONG=0, _SHORT_RUN=3),
+        mock.patch.multiple(column, _LONG=0, _SHORT_RUN=3, _GOOD=9),
         mock.patch.multiple(column_rules, _NODES=2, _MOMENTS=rng.choice([3, 40])),
     ):
         found = function.column.sum(function.term, {x: arb(at)})
@@ -82,7 +82,7 @@ def test_rules_of_a_part(rng):
     numbers = [*sorted({fmpq(rng.randint(0, 999), 10**6) + rng.randint(0, 1) for _ in range(90)}), fmpq(10**9)]
     start, end, at = rng.randint(0, 9), len(numbers) - rng.randint(0, 2), fraction(rng, -1, 2)
     part = Column(numbers, [1] * len(numbers)).part(start, end)
-    with mock.patch.multiple(column, _LONG=0, _SHORT_RUN=9):
+    with mock.patch.multiple(column, _LONG=0, _SHORT_RUN=16):
         found = part.sum(substitute(node(TERMS[0]), {y: Var(OBSERVATION)}), {x: arb(at)})
     yield found, sum(true_value(TERMS[0], at, number) for number in numbers[start:end])
 

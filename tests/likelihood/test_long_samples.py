@@ -97,3 +97,13 @@ def test_awkward_samples(name, monkeypatch):
     as_tree = answers()
     take_all_as_long(monkeypatch)
     assert answers() == as_tree
+
+
+def test_a_derivation_writes_one_term(monkeypatch):
+    _, column = both_forms("cauchy centre", monkeypatch)
+    assert "over 14 values x_i" in " ".join(str(column.support_set(8).explain()).split())
+
+
+def test_a_repeated_case_is_typeset_as_a_power():
+    L = el.Likelihood.from_sample(stats.Binomial("x", t, 0.5), [2, 2], {t: range(1, 9)})
+    assert r"\end{cases}\right)^{2}" in L.text(latex=True)

@@ -16,6 +16,7 @@ KINDS = {
     "linked": Kind(4, 0.8),
     "several": Kind(4, 0.8),
     "samples": Kind(8, 0.9),
+    "samples.long_sample": Kind(16, 0.9),
     "teaching": Kind(4, 0.9),
     "coincidences": Kind(4, 0.97),
     "coincidences_relations": Kind(8, 0.97),

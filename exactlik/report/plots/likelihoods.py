@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _BEST_SECONDS = 2
+_MANY_PARTS = 2000  # a formula so long is slow, and is that of a long sample, whose curve is plain
 
 
 def _scaled(likelihood: Likelihood) -> ScaledLikelihood:
@@ -59,7 +60,8 @@ def plot_likelihood(
     sets, best = [cast(Region, L.support_set(factor, of=shown)) for factor in factors], _best(L, x)
     if heights:
         limits = heights.window(x, [lowest, "1/8", "1/2", "9/10"], xlim, "xlim")
-        runs = traced(grid(L.space.regions[x], limits, CURVE_POINTS, sets), lambda run: heights.at(zip(run)))
+        count = CURVE_POINTS // 4 if L.node.size() > _MANY_PARTS else CURVE_POINTS
+        runs = traced(grid(L.space.regions[x], limits, count, sets), lambda run: heights.at(zip(run)))
     else:
         limits, runs = profile(L, x, sets, best, lowest, xlim)
     curve = Curve(ax, runs, limits, style)

@@ -7,8 +7,8 @@ TERMS = {
     "boxes": [("self._over_wide(point, BOXES) if", "self._over_wide([z.real for z in point], BOXES) if")],
     "rules": [
         ("error += spread * run.rule.error", "pass"),
-        ("error = 2 * count / (arb(REACH) ** _MOMENTS * (REACH - 1))", "error = arb(0)"),
-        ("error += abs(moment - sum(own)) / REACH**k", "pass"),
+        ("/ (arb(REACH) ** _MOMENTS * (REACH - 1))", "* 0"),
+        ("error += abs(moment - own) / REACH**k", "pass"),
     ],
     "rules_of_a_part": [("if start <= self.start and self.end <= end:", "if start <= self.start < end:")],
     "rising_factorials": [("series + r.log().scaled(Exact(count)) if count else series", "series")],
