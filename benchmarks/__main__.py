@@ -44,7 +44,8 @@ def measure(workload):
 def run_area(area, match):
     """Print the area's table. Returns each main rival's ratios, and the number of disagreements."""
     ratios, rows, disagreements = {name: [] for name in MAIN_RIVALS}, [], 0
-    for workload in getattr(import_module(f"benchmarks.{area}"), "WORKLOADS", ()):
+    module = import_module(f"benchmarks.{area}")
+    for workload in getattr(module, "WORKLOADS", ()):
         if match not in workload.name:
             continue
         times, differing = measure(workload)
@@ -56,10 +57,15 @@ def run_area(area, match):
         named = [shown.pop(name, "") for name in ratios]
         rows.append([workload.name, ratio(1000 * ours, ""), *named, ", ".join(map(" ".join, shown.items())), target])
         disagreements += len(differing)
-    if rows:
-        headers = [area, "ms", *ratios, "others", "target"]
-        print(tabulate(rows, headers, "github", disable_numparse=True), end="\n\n", flush=True)
+    show([area, "ms", *ratios, "others", "target"], rows)
+    if hasattr(module, "own_table"):
+        show(*module.own_table(match))
     return ratios, disagreements
+
+
+def show(headers, rows):
+    if rows:
+        print(tabulate(rows, headers, "github", disable_numparse=True), end="\n\n", flush=True)
 
 
 def main():

@@ -76,7 +76,7 @@ def long_sample(rng):
                 assert abs(height(point) - highest + mp.log(8)) < 1e-16, about
             else:
                 profile = climbed(
-                    lambda m, point=point: float(height(point | {t: m})), float(best[t]) - 1, float(best[t]) + 1, 4
+                    lambda m, point=point: float(height(point | {t: m})), float(best[t]) - 3, float(best[t]) + 3, 4
                 )
                 assert abs(profile - highest + mp.log(8)) < 1e-4, about
 
