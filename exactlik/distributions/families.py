@@ -97,6 +97,8 @@ def _student(s: Sample, df: Node) -> Node:
 
 
 def _student_survival(x: Node, df: Node) -> Node:
+    if smooth := f.student_tail(x, df):
+        return smooth
     tail = f.beta_tail(df / 2, f.lift(f.HALF), df / (df + x**2), upper=False) / 2
     return f.branch(x, 1 - tail, tail, tail)
 

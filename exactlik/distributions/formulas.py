@@ -17,11 +17,12 @@ from ..solve.inner_integral import beta_area, gamma_area
 from ..solve.tail_in_shape import tail_chance
 from ..special.beta import beta_integral
 from .rising import MOST_FACTORS, rising_product
+from .student import student_tail
 from .summable import BinomialCount, NegativeBinomialCount, PoissonCount
 
 __all__ = [
     "HALF", "INFINITY", "ONE", "PI", "BinomialCount", "NegativeBinomialCount", "PoissonCount", "absolute", "add",
-    "branch", "call", "factorised", "lift", "value_of",
+    "branch", "call", "factorised", "lift", "student_tail", "value_of",
 ]  # fmt: skip
 
 _MOST_WITH_SYMBOLS = 150  # factors of a rising factorial

@@ -36,6 +36,7 @@ from ..expr.nodes import (
 )
 from ..real import HALF, Exact, Piece, Value
 from ..real.box import Ranges
+from ..solve.inner_integral import Antiderivative
 from ..solve.ranges import ends_of
 from ..solve.univariate.branches import resolved_on
 from ..solve.univariate.piecewise import as_piecewise
@@ -141,7 +142,7 @@ class LongSample(Sample):
         if run.term is None:
             return None
         box = self._box(run.start, run.end)
-        if (at_zero := _singular_at_zero([*singular_parts(run.term), *positive], box)) is None:
+        if (at_zero := _singular_at_zero([*_singular_parts(run.term), *positive], box)) is None:
             return None
         column, sums = self.column.part(run.start, run.end), []
         if source is not None and any(has_pole(run.term, x, column) > has_pole(source, x, column) for x in at_zero):
@@ -162,7 +163,7 @@ class LongSample(Sample):
         if not parameters:
             return Const(ColumnTotal(term, column, {}))
         box = self._box(run.start, run.end)
-        positive = at_zero and _singular_at_zero(singular_parts(term), box)
+        positive = at_zero and _singular_at_zero(_singular_parts(term), box)
         return None if positive is None else ColumnSum(term, parameters, column, positive)(*map(Var, parameters))
 
     def _moment(self, run: _Run, power: int) -> Value:
@@ -178,6 +179,16 @@ def _is_plain(term: Node) -> bool:
     return not term.has_symbols and not any(
         type(part) is Opaque or (type(part) is Call and part.function.name == "logabs") for part in parts
     )
+
+
+def _singular_parts(term: Node) -> list[Node]:
+    """The term is analytic where these are positive. An incomplete integral is so inside its range."""
+    parts = singular_parts(term)
+    for part in walk(term):
+        if type(part) is Call and isinstance(area := part.function, Antiderivative):
+            ends = (area.low, 1), (area.high, -1)
+            parts += [side * (part.argument - end) for end, side in ends if not end.is_infinite()]
+    return parts
 
 
 def _singular_at_zero(parts: list[Node], box: Ranges) -> frozenset[Symbol] | None:

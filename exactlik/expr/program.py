@@ -125,6 +125,7 @@ class Program:
         # Inputs and results count up from 0; constants count down from -1.
         self._registers: dict[Node, int] = {Var(symbol): i for i, symbol in enumerate(variables)}
         self._outputs = [self._compile(node) for node in outputs]
+        self._scales = [factors(output)[0] for output in outputs]
         self._bound: dict[tuple[Arithmetic, int], tuple[list[Number], list[Step]]] = {}
         self._loss = 0
 
@@ -175,11 +176,12 @@ class Program:
 
     @property
     def lost_bits(self) -> int:
-        """About how many bits large exponents and coefficients cost."""
+        """About how many bits large exponents and coefficients cost. A factor of a whole output costs none."""
         if not self._loss:
             powers = [how[1] for how, _, _ in self._steps if type(how) is tuple and how[0].endswith("power")]
             with working(32):
-                balls = [(Exact(n) if type(n) is int else n).ball() for n in (*powers, *self._constants)]
+                inner = [value for value in self._constants if not any(value is scale for scale in self._scales)]
+                balls = [(Exact(n) if type(n) is int else n).ball() for n in (*powers, *inner)]
                 largest = max((magnitude(ball) for ball in balls if ball.is_finite()), default=0)
             self._loss = min(max(largest, 0), 256) + len(self._steps).bit_length() + 4
         return self._loss

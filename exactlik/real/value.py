@@ -633,7 +633,16 @@ def multiply(left: Value, right: Value) -> Value:
             return right
         if left.number == -1:
             return negate(right)
+    if type(left) is type(right) is Power and _cancel(*left.parts, *right.parts):
+        return ONE
     return Product(*left.parts, right) if type(left) is Product else Product(left, right)
+
+
+def _cancel(a: Value, m: Value, b: Value, n: Value) -> bool:
+    """Whether a**m * b**n is plainly 1. Left as they are, such powers may be too large for a tie to be proved."""
+    if not (type(a) is Exact and type(b) is Exact and type(m) is Exact and type(n) is Exact):
+        return False
+    return bool(m.number == n.number and m.number.q == 1 and a.number * b.number == 1)
 
 
 def divide(numerator: Value, denominator: Value) -> Value:

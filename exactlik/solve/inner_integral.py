@@ -22,10 +22,13 @@ from ..real.balls import UNKNOWN
 from ..real.functions import NOT_ANALYTIC, Function
 from ..real.inputs import point_value
 from ..real.interval import EVERYTHING, UNIT_INTERVAL, Interval
+from ..real.precision import bits
 from .univariate.piecewise import as_piecewise
 
 _T = Var(sympy.Dummy("t"))
 _MOST_TERMS = 12
+_GUARD_BITS = 24
+MODERATE_SHAPE = 200  # past it flint's incomplete integrals can be slow
 _FARTHEST = arb((1, 4096))  # an integral up to x is computed with as many extra bits as x has before the point
 
 
@@ -54,11 +57,17 @@ class Antiderivative(Function):
     def is_defined_on(self, x: arb) -> bool:
         return x.is_finite() and self.low.ball() <= x <= self.high.ball()
 
+    def quickly(self, x: arb) -> arb:
+        """flint's enclosure at an exact inner point, where it has one. It may be wide."""
+        return UNKNOWN
+
     def _at(self, point: arb, side: int) -> arb:
         """The value at an exact point, moved to the end of the range if it may lie beyond that."""
         if point > self.low.ball() and point < self.high.ball():
             if abs(point) <= _FARTHEST:
-                return self.on_value(point_value(point)).ball()
+                with working(bits() + _GUARD_BITS):
+                    found = self.quickly(point)
+                return found if found.rel_accuracy_bits() >= bits() else self.on_value(point_value(point)).ball()
             # Since g >= 0, the integral is monotone: it lies between its values on either side of the point.
             near, end = _FARTHEST * point.sgn(), self.high if point > 0 else self.low
             return self._at(near, -1 if point > 0 else 1).union(self.on_value(end).ball())
@@ -121,7 +130,12 @@ def _from_zero(x: Expansion, s: Value, weight: Callable[[Expansion], Expansion])
 class _GammaArea(_Area):
     def __init__(self, s: Value, upper: bool) -> None:
         super().__init__(_T ** (s - 1) * call("exp", -_T), _T.symbol, ZERO, INFINITY, upper)
-        self.s = s
+        self.s, self.is_positive = s, upper
+
+    def quickly(self, x: arb) -> arb:
+        if not 0 < (s := self.s.ball()) < MODERATE_SHAPE:
+            return UNKNOWN
+        return x.gamma_upper(s) if self.upper else x.gamma_lower(s)
 
     def small_part(self, x: Expansion, upper: bool) -> Expansion | None:
         if not upper:
@@ -134,7 +148,7 @@ class _GammaArea(_Area):
         return (x.log().scaled(self.s - 1) - x).exp() / divisor
 
 
-class _BetaArea(_Area):
+class BetaArea(_Area):
     def __init__(self, a: Value, b: Value, upper: bool) -> None:
         super().__init__(_T ** (a - 1) * (1 - _T) ** (b - 1), _T.symbol, ZERO, ONE, upper)
         self.a, self.b = a, b
@@ -155,7 +169,7 @@ def gamma_area(s: Value, x: Node, upper: bool) -> Node:
 
 def beta_area(a: Value, b: Value, x: Node, upper: bool = False) -> Node:
     """The integral of t**(a - 1) * (1 - t)**(b - 1) below or above x in [0, 1]."""
-    return call(_BetaArea(a, b, upper), x)
+    return call(BetaArea(a, b, upper), x)
 
 
 def incomplete_gamma(s: Value, x: Node, upper: bool) -> Node:

@@ -5,12 +5,13 @@ import math
 import mpmath
 from flint import acb, arb, arb_series, fmpq
 
+from exactlik.distributions.student import StudentTail
 from exactlik.enclosure.asymptotic import Neighbourhood
 from exactlik.expr.nodes import Var, call
 from exactlik.imprecise.trapezia import Segment, Trapezia, _BetaKernel, _expanded, _modulus, _PolygonChance, _Stretch
-from exactlik.real import INFINITY, ZERO, Exact
+from exactlik.real import INFINITY, MINUS_INFINITY, ZERO, Exact
 from exactlik.real.interval import Interval
-from exactlik.solve.inner_integral import Antiderivative
+from exactlik.solve.inner_integral import Antiderivative, gamma_area
 from exactlik.solve.tail_in_shape import Tail
 
 from .containment import as_mpf, at_precision, containment, fraction, interval, points, true_beta, value_at, x
@@ -80,6 +81,29 @@ def test_an_integral_as_a_function_of_its_limit(rng):
         yield at_precision(12, function.on_interval, Interval(ball)), truth(point).real, shape, point
         yield at_precision(12, function.on_box, acb(ball, arb(0, 0.25))), truth(acb(point, 0.25)), shape, point
     yield at_precision(60, function.on_ball, arb(low, tiny)), truth(low + tiny).real, shape, low
+
+
+@containment(draws=12, finite=1)
+def test_flints_incomplete_gamma(rng):
+    shape, upper, at = fraction(rng, 0.125, 9), rng.random() < 0.5, fraction(rng, 0.125, 30)
+    truth = mpmath.gammainc(as_mpf(shape), *((as_mpf(at),) if upper else (0, as_mpf(at))))
+    yield at_precision(30, gamma_area(Exact(shape), Var(x), upper).function.on_ball, arb(at)), truth
+
+
+@containment(draws=8, finite=1)
+def test_students_tail(rng):
+    df = rng.choice([fraction(rng, 0.5, 9), fmpq(300)])
+    tail, n = StudentTail(Exact(df)), as_mpf(df)
+
+    def truth(t):
+        beyond = mpmath.betainc(n / 2, 0.5, 0, n / (n + t * t), regularized=True) / 2
+        return 1 - beyond if t < 0 else beyond
+
+    for t in (-5, -0.5, 0, 0.25, 5):
+        yield at_precision(30, tail.on_ball, arb(t)), truth(t), df, t
+    for end, side in ((INFINITY, -1), (MINUS_INFINITY, 1)):
+        expansion = at_precision(53, tail.on_expansion, Neighbourhood(arb(64)).approach(end, side))
+        yield value_at(expansion, mpmath.mpf(80)), truth(-80 * side), df, side
 
 
 @containment(draws=40, finite=1)

@@ -26,6 +26,8 @@ CASES = {
     "laplace centre": (stats.Laplace("x", t, 2), LINE, False),
     "censored laplace centre": (stats.Laplace("x", t, 2), (1, 4), True),
     "censored laplace scale": (stats.Laplace("x", 2, t), POSITIVE, True),
+    "censored student": (t + 2 * stats.StudentT("x", 3), LINE, True),
+    "censored gamma rate": (stats.Gamma("x", 2.5, 1 / t), POSITIVE, True),
     "student df": (stats.StudentT("x", t), POSITIVE, False),
 }
 
@@ -107,3 +109,10 @@ def test_a_derivation_writes_one_term(monkeypatch):
 def test_a_repeated_case_is_typeset_as_a_power():
     L = el.Likelihood.from_sample(stats.Binomial("x", t, 0.5), [2, 2], {t: range(1, 9)})
     assert r"\end{cases}\right)^{2}" in L.text(latex=True)
+
+
+def test_both_ends_of_a_long_uniform_sample():
+    """L = (high - low)**-n is highest on the range of the data, and falls to 1/8 at 8**(1/n) times that width."""
+    data = [2.00057, *[3] * 998, 4.998504]
+    L = el.Likelihood.from_sample(stats.Uniform("x", t, s), data, {t: LINE, s: LINE})
+    assert [*map(float, L.support_set(8, of=t))] == pytest.approx([4.998504 - 2.997934 * 8**0.001, 2.00057], rel=1e-12)

@@ -1,6 +1,11 @@
 """For each test in test_cauchy_estimates.py, the snippets whose replacement must make it fail."""
 
 TERMS = {
+    "flints_incomplete_gamma": [("x.gamma_upper(s) if self.upper else x.gamma_lower(s)", "x.gamma_upper(s)")],
+    "students_tail": [
+        ("half - x.sgn() * (square", "half - (square"),
+        ("tail if x.direction > 0 else tail.scaled(-ONE).shifted(ONE)", "tail"),
+    ],
     "derivatives_in_the_shape": [("quotient + arb(0, error.upper())", "quotient")],
     "complex_shapes": [
         ("((1 + (tall / least) ** 2).log() / 2 + tall * tall / (2 * least + 1)).exp()", "arb(1)"),
