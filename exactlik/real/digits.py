@@ -77,7 +77,8 @@ def written_figures(rounded: Figures, figures: int, kind: str = "g", keep_zeros:
     text = written_places(mantissa, -exponent if plain else figures - 1)
     if kind == "g" and "." in text and not keep_zeros:
         text = text.rstrip("0").rstrip(".")
-    return text if plain else f"{text}e{leading:+03d}"
+    # Python's own text for an integer stops at 4300 digits.
+    return text if plain else f"{text}e{'-' if leading < 0 else '+'}{fmpz(abs(leading))!s:0>2}"
 
 
 def written_places(scaled: fmpz, places: int) -> str:

@@ -195,3 +195,9 @@ def test_free_symbols_have_a_closed_form_but_no_digits():
 def test_a_format_for_other_types_is_refused():
     with pytest.raises(el.InputError, match="format"):
         format(value(1), "x")
+
+
+def test_an_exponent_too_long_for_pythons_integers():
+    """exp(-exp(10000)) is 10 to the power -exp(10000) / log(10), which is -3.8247... times 10**4342."""
+    exponent = f"{value(exp(-exp(10000))):.3g}".partition("e")[2]
+    assert exponent.startswith(str(-int(mp.exp(10000) / mp.log(10) / 10**4330))) and len(exponent) == 4344

@@ -57,6 +57,16 @@ class SmoothFunction(Caching):
             with suppress(Undefined):
                 return value_of(fix(self.f, {self.x: end}, _vanishing_at(end, self.x)))
         self._require_numbers(end, other_end)
+        if (key := (end.key, other_end.key)) not in self._limits:
+            self._limits[key] = self._limit_by_expansions(end, other_end)
+        return self._limits[key]
+
+    @functools.cached_property
+    def _limits(self) -> dict[Hashable, Value]:
+        """A supremum and each level set ask for the same ones, which take seconds with a thousand factors."""
+        return {}
+
+    def _limit_by_expansions(self, end: Value, other_end: Value) -> Value:
         above = end < other_end
         edge = Edge(end, other_end, high_is_end=False) if above else Edge(other_end, end, low_is_end=False)
         for order, leap in ((1, 6), (1, 12), (3, 24), (6, 100)):
