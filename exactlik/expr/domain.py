@@ -15,7 +15,7 @@ import sympy
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..real import ZERO, Piece, Region, Value, working
+from ..real import ZERO, Piece, Region, Value, spend, working
 from ..real.arithmetic import as_integer, is_exactly
 from ..real.assumptions import is_splitting
 from ..real.box import Ranges
@@ -53,6 +53,8 @@ class Requirement(NamedTuple):
 
     def choose(self, met: Node, failed: Node) -> Node:
         if self.signs == POSITIVE and is_indicator(self.test):
+            if (met, failed) == (ONE_NODE, ZERO_NODE):  # a copy would double a Piecewise at each of its equations
+                return self.test
             return with_leaves(self.test, lambda leaf: met if leaf == ONE_NODE else failed)
         return branch(self.test, *[met if sign in self.signs else failed for sign in (-1, 0, 1)])
 
@@ -72,6 +74,7 @@ def requirements(node: Node, ranges: Ranges) -> list[Requirement]:
     """What must hold for the node to have a value, innermost first, less what plainly holds on the ranges."""
     found: dict[int, dict[Requirement, None]] = {}
     for part in children_first(node):
+        spend()
         unconditional = part.children[:1] if type(part) is Branch else part.children
         needed = {requirement: None for child in unconditional for requirement in found[id(child)]}
         if type(part) is Branch:

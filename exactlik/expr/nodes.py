@@ -70,7 +70,13 @@ class Node(Caching):
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Node) and hash(self) == hash(other) and self._key == other._key)
+        if self is other:
+            return True
+        if not (isinstance(other, Node) and hash(self) == hash(other)):
+            return False
+        if self._key is not other._key and self._key == other._key:
+            other._key = self._key  # so that a part which occurs many times, as in a long Piecewise, is compared once
+        return self._key is other._key
 
     def __repr__(self) -> str:
         return text_of(self)

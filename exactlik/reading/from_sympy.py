@@ -221,9 +221,10 @@ class Reader:
         node, needed = self._with_requirements(expression)
         if not needed:
             return node
-        kept = set() if _hides_a_factor(node) else set(requirements(node, self.ranges))
-        lost = [hole for hole in needed if hole not in kept and not hole.is_met_on(self.ranges)]
-        return provided(lost, node, NO_VALUE)
+        with working():  # which gives it a clock, and refuses a Piecewise that nests too deeply
+            kept = set() if _hides_a_factor(node) else set(requirements(node, self.ranges))
+            lost = [hole for hole in needed if hole not in kept and not hole.is_met_on(self.ranges)]
+            return provided(lost, node, NO_VALUE)
 
     def read_where_real(self, expression: sympy.Basic) -> Node:
         """The same for one that need not be real throughout, so that t**t keeps its value at t = -2."""
