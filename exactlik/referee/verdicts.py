@@ -113,7 +113,8 @@ def _why_it_passes(claim: Claim, said: Value, truth: Value, gap: arb, rules: Rul
 
 def _ulps(error: arb, ball: arb) -> str:
     """The error over the spacing of doubles at the true value: a proved upper bound, to two figures."""
-    unit = max(magnitude(ball) - 53, _LEAST_EXPONENT) if not ball.is_zero() else _LEAST_EXPONENT
+    least = ball.abs_lower()  # the ball may span a power of two, below which doubles lie closer
+    unit = max(magnitude(least) - 53, _LEAST_EXPONENT) if not least.is_zero() else _LEAST_EXPONENT
     ulps = (error.abs_upper() * arb((1, -unit))).upper()
     if 100 * ulps < 1:
         return "0.01"
@@ -156,6 +157,7 @@ def _judged_finite(
         return Check(name, claim.text, OK, "exact", true, claim.figures or DOUBLE_FIGURES, ulps, -math.inf)
     relative = (gap / ball).abs_upper()
     log_error = float((relative.log() / arb.const_log10()).upper()) if relative.is_finite() else math.inf
+    log_error = math.nextafter(log_error, math.inf)  # `float` may have rounded it down to a whole number
     digits: int | None = min(claim.figures, math.floor(-log_error)) if log_error < 0 else 0
     verdict, reason = OK, _why_it_passes(claim, said, truth, gap, rules, side)
     if reason is None:

@@ -126,6 +126,16 @@ def test_ulps_are_rounded_up(steps, ulps):
     assert el.verify(nearly, "imprecise-dirichlet", only="lower", cases=[(1, 2)]).rows[0].checks[0].ulps == ulps
 
 
+def test_ulps_just_below_a_power_of_two_are_those_of_the_closer_doubles():
+    """The true value is 1 - 2**-200, where doubles are 2**-53 apart."""
+    assert 3 <= float(returned(1 - 3 * 2**-53, (199, 200, 0.5)).ulps) <= 3.1
+
+
+def test_an_error_just_over_a_tenth_leaves_no_digit():
+    found = el.verify(lambda x, n, p1, p2: "1.1000000000000000001", "binomial-ratio", cases=[(1, 2, 0.75, 0.25)])
+    assert found.rows[0].checks[0].digits == 0  # the ratio is 1
+
+
 def test_zero_passes_from_a_function_only_where_no_double_is_nearer():
     assert returned(0.0, (0, 1074, 0.5)).reason.startswith("underflow")
     assert returned(0.0, (0, 1076, 0.5)).reason == "beyond the range of doubles"
