@@ -21,6 +21,7 @@ from ..expr.algebra import (
     substitute,
     times,
 )
+from ..expr.domain import with_domain_of
 from ..expr.nodes import (
     ZERO_NODE,
     Call,
@@ -49,7 +50,10 @@ _W = sympy.Dummy("w")
 
 
 class ClosedProfile(NamedTuple):
-    """Over y, f is highest at `position`, where it is `maximum`. `covered` says that y's range always holds that."""
+    """Over y, f is highest at `position` alone, where it is `maximum`. `covered` says that y's range always holds that.
+
+    Where `position` has no value, `maximum` is only a bound.
+    """
 
     y: Symbol
     maximum: Node
@@ -209,7 +213,9 @@ def _over_chance(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
     is_a_chance = all(is_positive(factorised(each), inside) for each in (u, v))
     if is_a_chance and is_positive(a, ranges) and is_positive(b, ranges):
         (top, top_slope, *_), (bottom, bottom_slope, *_) = ([*side, ZERO_NODE] for side in ratio)
-        position = factorised((top * (a + b) - bottom * a) / (bottom_slope * a - top_slope * (a + b)))
+        slope = factorised(bottom_slope * a - top_slope * (a + b))
+        # Where the slope is zero, u reaches its best at no y or at every y. That hole must not cancel.
+        position = with_domain_of([1 / slope], factorised((top * (a + b) - bottom * a) / slope), ranges)
         maximum = rest - a * call("log", 1 + b / a) - b * call("log", 1 + a / b)
         yield ClosedProfile(y, call("exp", maximum), position, _lies_inside(position, y, ranges), without(ranges, y))
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import mpmath
+import pytest
 import sympy
 from sympy import Abs, Max, Piecewise, exp, log, sqrt
 from sympy import Rational as R
@@ -77,3 +78,18 @@ def test_a_ridge_and_the_sectors_beside_it_give_the_same_ends():
 
     for end in (low, high):
         assert mpmath.almosteq(profile(float(f"{end:.9g}")), float(f"{L.integral() / 20:.9g}"), 1e-6, 0)
+
+
+def test_a_fibre_on_which_a_chance_never_reaches_its_best():
+    """For t > 0 the chance is 1/2 at u = 1/t, so the profile is exp(-t) / 1024. At t = 0 it is 1/10 throughout."""
+    chance = R(9, 10) - R(4, 5) / (1 + t * u)
+    L = el.Likelihood(exp(-t) * chance**5 * (1 - chance) ** 5, {t: (0, 1), u: (0, sympy.oo)})
+    assert str(L.support_set(2, of=t)) == "(0, 0.693147]"
+
+
+@pytest.mark.parametrize(("weight", "low"), [(exp(-(t**2)), -1), (exp(-t), 0)])
+def test_a_fibre_on_which_a_chance_is_at_its_best_throughout(weight, low):
+    """The weight is highest at t = 0, where the chance is 1/2 for every u."""
+    chance = HALF + t * u / 4
+    L = el.Likelihood(weight * chance * (1 - chance), {t: (low, 1), u: (-1, 1)})
+    assert L.mle(of=u).as_set() == L.support_set(1, of=u).as_set() == sympy.Interval(-1, 1)

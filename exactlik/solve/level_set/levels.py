@@ -17,6 +17,7 @@ from ...expr.algebra import (
 )
 from ...expr.domain import Requirement, provided, requirements
 from ...expr.nodes import (
+    ZERO_NODE,
     Const,
     Node,
     Undefined,
@@ -124,6 +125,9 @@ def _is_covered_above(profile: ClosedProfile, piece: Piece, level: Value) -> boo
     """Whether the peak lies inside its range wherever the profile reaches the level. Elsewhere f misses it too."""
     if len(profile.position.variables) == 1:
         with suppress(Undecided):
+            no_peak = provided(requirements(profile.position, profile.others), ZERO_NODE, profile.maximum)
+            if not is_zero(no_peak) and maximise(no_peak, profile.others).value >= level:
+                return False
             peaks = profile_set(profile.maximum, profile.others, level, False, profile.position)
             return not (peaks - Region([open_interval(*ends_of(piece))])).pieces
     return False

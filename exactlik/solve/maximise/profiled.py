@@ -46,6 +46,8 @@ class _Profiled(Supremum):
                 raise Undecided("the maximisers fill a curve, so they cannot be listed")
             with suppress(Undefined):
                 if not any(value.is_infinite() for value in point.values()):
+                    if not (is_limit or is_defined(self.profile.position, point)) and is_defined(self.f, point):
+                        raise Undecided("the profile has no single peak there")
                     peak = evaluate(self.profile.position, point)
                     # The profile can have a value where f has none, and is then a limit too.
                     if peak in ends_of(self.piece) and (is_limit or not is_defined(self.f, point_in(place))):
