@@ -66,7 +66,7 @@ class BranchAndBound(Generic[BoxT]):
 
     def add(self, box: BoxT, bound: arb = INFINITE, depth: int = 0) -> None:
         cell = SearchNode(box, bound, depth, next(self._numbers))
-        heapq.heappush(self._waiting, (-bound, -cell.number if self._depth_first else cell.number, cell))
+        heapq.heappush(self._waiting, (bound.neg(exact=True), -cell.number if self._depth_first else cell.number, cell))
 
     def branch(self, cell: SearchNode[BoxT], parts: Iterable[BoxT], bound: arb = INFINITE) -> None:
         for part in parts:

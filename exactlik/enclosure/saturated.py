@@ -24,7 +24,7 @@ from ..real import ONE, Exact, Value, working
 from ..real.balls import INFINITE
 from ..real.interval import Interval
 
-_MOST_CELLS = 300
+_MOST_CELLS, _MOST_TERMS = 300, 3000
 Coefficients = dict[Node, fmpq]  # of each term, with the constant under ONE_NODE
 
 
@@ -66,16 +66,22 @@ def saturated(f: Node, variables: tuple[Symbol, ...]) -> Saturated | None:
     powers = factors(f)[1]
     if f.has_symbols or len(powers) > _MOST_CELLS:
         return None
-    cells = [
-        _Cell(base, count.number, flat)
-        for base, count in powers.items()
-        if type(count) is Exact and count > 0 and not (exponent_of(base) or is_composite(base))
-        if (flat := expanded(base)) is not None
-    ]
+    cells = list(_cells(powers))
     rates = _multinomial_rates(cells)
     exponent = next(filter(None, map(exponent_of, powers)), ZERO_NODE)
     rates |= _poisson_rates([cell for cell in cells if cell not in rates], expanded(-exponent) or ZERO_NODE)
     return Saturated(f, rates, variables) if rates else None
+
+
+def _cells(powers: dict[Node, Value]) -> Iterator[_Cell]:
+    """The factors that may be cells, as far as they are quickly multiplied out."""
+    room = _MOST_TERMS
+    for base, count in powers.items():
+        if room > 0 and type(count) is Exact and count > 0 and not (exponent_of(base) or is_composite(base)):
+            flat = expanded(base)
+            room -= _MOST_TERMS // 10 if flat is None else len(summands(flat)[1])
+            if flat is not None:
+                yield _Cell(base, count.number, flat)
 
 
 def _multinomial_rates(cells: list[_Cell]) -> dict[_Cell, fmpq]:

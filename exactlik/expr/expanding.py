@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..real import ZERO, Exact
+from ..real import ZERO, Exact, spend
 from ..real.arithmetic import as_integer
 from .nodes import ONE_NODE, Const, Node, Product, Sum, add, combine, factors, is_zero, multiply, summands
 
@@ -26,6 +26,7 @@ def expanded(f: Node) -> Node | None:
         if (factor := expanded(base) if opens else multiply([(base, n)])) is None:
             return None
         for _ in range(count if opens else 1):
+            spend()
             left, right = _terms(result), _terms(factor)
             if len(left) * len(right) > _MOST_TERMS:
                 return None

@@ -29,6 +29,13 @@ def test_the_highest_bound_goes_first_and_a_tie_with_the_incumbent_is_kept():
     assert [cell.box for cell in search] == [5, 3, 2]
 
 
+def test_bounds_with_more_bits_than_the_working_precision_keep_their_order():
+    search = BranchAndBound()
+    for last in (1, 3, 2):
+        search.add(last, arb(2**5000 + last))
+    assert [cell.box for cell in search] == [3, 2, 1]
+
+
 def test_an_incumbent_takes_only_what_a_ball_proves():
     incumbent = Incumbent()
     incumbent.offer(arb(3, 1))
