@@ -1,6 +1,7 @@
 """Every family on a long sample, how its cost grows, and profiles of two parameters that do not factor."""
 
 import functools
+import gc
 import itertools
 import math
 import statistics
@@ -175,9 +176,10 @@ WORKLOADS = [
 def cost(job, draw):
     """CPU seconds, and the peak of Python's heap, on fresh data. tracemalloc does not see flint's own memory."""
     seconds = []
-    while sum(seconds) < 0.2:  # a short run is repeated, since one would be mostly noise
+    while sum(seconds) < 0.2 and len(seconds) < 3:  # a short run is repeated, since one would be mostly noise
         given = draw()
         clear_cache()
+        gc.collect()  # else a pause for earlier runs' garbage may fall in this one
         start = time.process_time()
         job(given)
         seconds.append(time.process_time() - start)
