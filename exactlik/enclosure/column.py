@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 import operator
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from flint import acb, arb, fmpq
@@ -13,7 +16,7 @@ from sympy import Symbol
 
 from ..caching import Caching, remembered
 from ..deferred import Deferred
-from ..expr.nodes import Node
+from ..expr.nodes import Call, Node
 from ..expr.program import BALLS, BOXES, Arithmetic, Number, program
 from ..real import spend, working
 from ..real.interval import Interval
@@ -25,11 +28,23 @@ else:
     column_rules = Deferred(".column_rules", __package__)  # it loads numpy
 
 OBSERVATION = Symbol("x_i", observation=True)  # the assumption keeps it apart from any symbol of the user's
-_QUICK_BITS = 300  # up to this precision Gauss's rules serve, though they keep only 80 bits or so
+RULE_BITS = 80  # about as many as Gauss's rules keep
+_QUICK_BITS = 300  # up to this working precision they serve all the same
+_wanted_bits = ContextVar("wanted_bits", default=0)
 _LONG, _SHORT_RUN = 500, 30
 _SAMPLES = 12
 _GOOD = 2.0**-70  # the largest error of a rule, for each observation
 _TAME = 8  # the most by which a run's spread may exceed the size of the whole sum
+
+
+@contextmanager
+def wanting(accuracy: int) -> Iterator[None]:
+    """Within the block, a sum that must be more accurate than the rules are takes every term at once."""
+    token = _wanted_bits.set(accuracy)
+    try:
+        yield
+    finally:
+        _wanted_bits.reset(token)
 
 
 class Column(Caching):
@@ -98,9 +113,14 @@ class Column(Caching):
             inputs = [[*map(acb, each)] if on is BOXES else each for each in (point.values(), data)]
             return compiled.run_many(*inputs[0], inputs[1], on=on)
 
-        if point and len(self) > _LONG and bits() <= _QUICK_BITS:
+        if point and len(self) > _LONG and bits() <= _QUICK_BITS and _wanted_bits.get() <= RULE_BITS:
             return self._by_rules(terms, functools.partial(terms, on=BOXES))
-        return sum(map(operator.mul, terms(self.balls(64 * (bits() // 64 + 1))), self.counts))
+        data = self.balls(64 * (bits() // 64 + 1))
+        if arithmetic is BALLS and type(term) is Call and term.function.name == "log":  # one logarithm, not thousands
+            factors = program((term.argument,), (*point, OBSERVATION)).run_many(*point.values(), data)
+            if all(map(arb(0).__lt__, factors)):
+                return math.prod((u if n == 1 else u**n for u, n in zip(factors, self.counts)), start=arb(1)).log()
+        return sum(map(operator.mul, terms(data), self.counts))
 
     def _by_rules(self, terms: Callable[..., list[Number]], on_boxes: Callable[..., list[acb]]) -> Number:
         """Each run is halved until the term is analytic and tame on a disc around it, or the run is short."""

@@ -30,6 +30,7 @@ from ..real.interval import EVERYTHING, Interval
 from ..real.precision import TimeUp, at_most, bits
 from .asymptotic_scale import AsymptoticScale
 from .branch_bound import BranchAndBound
+from .column import wanting
 from .estimate import estimate_integral
 from .taylor import RangeEnclosure, range_enclosure
 
@@ -268,7 +269,7 @@ class Integration:
                 singular = len(box) == 1 and counts[0] == math.inf and box[0].neighbourhood()
                 return arb(0), split(box, axis, _LEAP if singular else 0)
         error = sum((error for _, error in plans), arb(0)) * volume
-        with working(self.precision(box, self.goal)):
+        with working(self.precision(box, self.goal)), wanting(self.goal):
             return self.gauss(box, [int(count) for count in counts]) + arb(0, error.upper()), []
 
     def axis_to_shorten(self, box: Box, intervals: list[Interval], unbounded: list[int], has_bound: bool) -> int:
