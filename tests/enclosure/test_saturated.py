@@ -8,11 +8,10 @@ from flint import arb
 from sympy import Rational, exp, sqrt
 
 from exactlik.enclosure.saturated import saturated
-from exactlik.errors import OutOfTime
 from exactlik.real import Piece, working
 from exactlik.real.balls import INFINITE
 from exactlik.real.interval import Interval
-from exactlik.real.precision import budget
+from exactlik.real.precision import OutOfTime, budget
 from exactlik.solve.outline import _narrowing
 
 from .containment import at_precision, containment, exacts, interval, node, points, true_value, x, y
