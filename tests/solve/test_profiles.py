@@ -93,3 +93,17 @@ def test_a_fibre_on_which_a_chance_is_at_its_best_throughout(weight, low):
     chance = HALF + t * u / 4
     L = el.Likelihood(weight * chance * (1 - chance), {t: (low, 1), u: (-1, 1)})
     assert L.mle(of=u).as_set() == L.support_set(1, of=u).as_set() == sympy.Interval(-1, 1)
+
+
+def test_a_peak_that_meets_the_range_only_at_a_hole():
+    """The chance lies in [7/10, 9/10]. It would be 1/2 at u = -t/2, which is in range only where it is 0/0."""
+    chance, v = R(9, 10) - t / (5 * (t + u)), sympy.Symbol("v")
+    L = el.Likelihood(exp(-t * (1 + v)) * chance * (1 - chance), SQUARE | {v: (0, 1)})
+    assert f"{L.sup():.6f}" == "0.210000"
+
+
+def test_a_ridge_that_rises_into_a_hole_has_no_maximiser():
+    """The chance is 1/2 along u = t, where L = exp(-t) / 4."""
+    chance = R(9, 10) - 4 * t / (5 * (t + u))
+    L = el.Likelihood(exp(-t) * chance * (1 - chance), {t: (0, 1), u: (0, sympy.oo)})
+    assert (f"{L.sup():.6f}", L.mle()) == ("0.250000", [])

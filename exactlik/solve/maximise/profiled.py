@@ -50,7 +50,8 @@ class _Profiled(Supremum):
                         raise Undecided("the profile has no single peak there")
                     peak = evaluate(self.profile.position, point)
                     # The profile can have a value where f has none, and is then a limit too.
-                    if peak in ends_of(self.piece) and (is_limit or not is_defined(self.f, point_in(place))):
+                    is_at_rim = not self.profile.covered and peak in ends_of(self.piece)
+                    if is_at_rim and (is_limit or not is_defined(self.f, point_in(place) | {self.profile.y: peak})):
                         raise Undecided("the peak may come from outside the range")
                     if self.piece.holds(peak):
                         yield place | {self.profile.y: Piece(peak, peak)}, is_limit
