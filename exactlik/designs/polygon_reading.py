@@ -10,6 +10,7 @@ from flint import fmpq
 
 from ..expr.polynomial import as_multivariate
 from ..expr.to_sympy import expression_of
+from ..real import as_value
 from ..spaces.space import Hypothesis, Space
 
 Vertex = tuple[fmpq, fmpq]
@@ -58,8 +59,12 @@ def as_polygons(space: Space, over: Hypothesis) -> list[Polygon] | None:
     over = over._replace(condition=_cleared(space, over.condition))
     if not all(_is_piecewise_polynomial(side) for part in over.condition.atoms(sympy.Rel) for side in part.args):
         return None
+    if (written := over.written).has(sympy.Abs):  # spelling it out has sympy add numbers and decide relations
+        if _excludes_zero(space):
+            return None
+        written = written.xreplace({x: as_value(x, "the hypothesis").exact for x in written.atoms(sympy.Float)})
     polygons = []
-    for part in _convex_parts(over.written):
+    for part in _convex_parts(written):
         if part is not sympy.false:
             if (sides := _sides(space, part)) is None:
                 return None
@@ -72,11 +77,16 @@ def as_polygons(space: Space, over: Hypothesis) -> list[Polygon] | None:
     return polygons
 
 
+def _excludes_zero(space: Space) -> bool:
+    """Whether a symbol's assumptions would have sympy take x > 0 for granted, though the space holds 0."""
+    return any(x.is_nonzero for x in space.parameters)
+
+
 def _cleared(space: Space, condition: sympy.Basic) -> sympy.Basic:
     """The same set, with no division by a chance or its complement. A relation is not true where it divides by 0."""
     if isinstance(condition, sympy.And | sympy.Or):
         return type(condition)(*[_cleared(space, part) for part in condition.args])
-    if not isinstance(condition, sympy.Rel) or any(x.is_nonzero for x in space.parameters):  # sympy would drop x > 0
+    if not isinstance(condition, sympy.Rel) or _excludes_zero(space):
         return condition
     divisors = [side for x in space.parameters for side in (x, 1 - x) if condition.has(1 / side)]
     hidden = {1 / side: sympy.Dummy() for side in divisors}

@@ -18,9 +18,11 @@ from ..enclosure.bernstein import ControlNet
 from ..enclosure.branch_bound import BranchAndBound
 from ..errors import WitnessFailed
 from ..expr.evaluator import CannotTell, truth_at
-from ..real import ONE, ZERO, Exact, Region, Value, working
+from ..real import ONE, ZERO, Exact, Piece, Region, Value, working
 from ..real.balls import dyadic
 from ..real.box import UNIT_EDGE, RationalBox, RationalEdge, point_between
+from ..real.precision import bits
+from ..real.proving import accurate_ball
 from ..solve.bernstein.sums import Terms, control_net, in_bernstein
 from ..spaces.space import Hypothesis
 from ..spaces.worst import Peak, Place, Point, highest
@@ -31,6 +33,7 @@ from .sampling import Sampling
 
 _MOST_DEPTH = 14
 _MOST_BOXES = 4000
+_LEVEL_BITS = 24
 _T = sympy.Dummy("t")
 _ORIGIN, _FAR_CORNER = (fmpq(0), fmpq(0)), (fmpq(1), fmpq(1))
 _HALVES = [RationalEdge(fmpq(centre, 16), fmpq(9, 16)) for centre in (-7, 7)]  # overlapping, so no seam hides a point
@@ -42,6 +45,7 @@ class _Edge(NamedTuple):
     terms: Terms
     given: Terms | None
     point_at: Callable[[Value], list[Value]]
+    is_certain: bool = False
 
 
 def peak_on_edges(sampling: Sampling, terms: Terms, over: Hypothesis) -> Peak | None:
@@ -73,8 +77,8 @@ def peak_on_edges(sampling: Sampling, terms: Terms, over: Hypothesis) -> Peak | 
                         place = Place(point) if sampling.allowed(part, [point]) else place
                     found.append((value, place))
         peak = highest(found)
-        level = dyadic(peak.ball().lower())
-        certain = peak.ball().contains(1) and peak == ONE
+        height = accurate_ball(peak.ball, _LEVEL_BITS, bits())
+        level, certain = dyadic(height.lower()), height.contains(1) and peak == ONE
         if not (certain or all(_is_lower_inside(chance, sides, level) for sides in insides)):
             return None
         _check(peak, chance, sampling, over)
@@ -106,7 +110,8 @@ def _straight_edge(chance: ControlNet, degree: int, start: Vertex, end: Vertex) 
     def point_at(share: Value) -> list[Value]:
         return [Exact(a) if a == b else Exact(a) + Exact(b - a) * share for a, b in zip(start, end)]
 
-    return _Edge(in_bernstein(_on_segment(chance, start, end), degree), None, point_at)
+    polynomial = _on_segment(chance, start, end)
+    return _Edge(in_bernstein(polynomial, degree), None, point_at, polynomial == 1)
 
 
 def _curved_edge(chance: ControlNet, odds_ratio: fmpq) -> _Edge:
@@ -122,7 +127,9 @@ def _curved_edge(chance: ControlNet, odds_ratio: fmpq) -> _Edge:
 def _along(edge: _Edge, sampling: Sampling, over: Hypothesis) -> Iterator[tuple[Value, Place]]:
     """The candidates on one edge."""
     regions = dict.fromkeys(edge.terms, EVERY_POINT)
-    for value, place in candidates(_T, edge.terms, regions, Region.interval(0, 1), edge.given):
+    # The search stops at the first point of certainty, and the hypothesis may hold the edge without its ends.
+    shares = Region([Piece(ZERO, ONE, edge.is_certain, edge.is_certain)])
+    for value, place in candidates(_T, edge.terms, regions, shares, edge.given):
         share = place.point[_T]
         sample = share if share in (ZERO, ONE) else point_between(ZERO, ONE)  # an edge is all in, or all out
         point, tried = (dict(zip(sampling.parameters, edge.point_at(t))) for t in (share, sample))

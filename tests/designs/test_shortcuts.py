@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 from flint import fmpq
-from sympy import Eq, Rational, symbols
+from sympy import Abs, Eq, Rational, symbols
 
 import exactlik as el
 from exactlik.designs import peaks
@@ -157,3 +157,35 @@ def test_an_odds_ratio_by_hand():
 def test_other_curves_are_left_to_the_general_search(over):
     sampling = el.Design.two_arm(1, 1).sampling
     assert as_polygons(sampling.space, sampling.hypothesis(over)) is None
+
+
+@pytest.mark.parametrize("over", [(c > 0) & (c < 1), (e / c <= 2) & (c < 1), (e > 0) & (e < 1)], ids=str)
+def test_certainty_is_attained_on_an_edge_whose_ends_are_left_out(over):
+    """The event is certain where c or e is 0."""
+    worst = el.Design.two_arm(2, 2).worst_chance(lambda xc, yc, xe, ye: xc == 0 or xe == 0, over)
+    assert (worst, worst.attained) == (1, True)
+    assert truth_at(over, {x: value.rational() for x, value in worst.where.items()})
+
+
+@pytest.mark.parametrize(
+    ("over", "least"),
+    [
+        (Abs(e - 1e-20) + 0.5 <= 0.5, Rational(1, 10**20)),
+        (Abs(e - 0.1) + 0.2 <= 0.2, Rational(1, 10)),
+        (Abs(e - 0.7) / 3 <= 0.1, Rational(2, 5)),
+    ],
+)
+def test_decimals_beside_an_absolute_value_are_exact(over, least):
+    assert el.Design.two_arm(1, 1).worst_chance(lambda xc, yc, xe, ye: xe == 0, over) == 1 - least
+
+
+def test_positive_symbols_do_not_lose_an_edge_of_the_square():
+    """|c - e| >= c holds on the edge e = 0."""
+    x, y = symbols("c e", positive=True)
+    assert el.Design.two_arm(1, 1, (x, y)).worst_chance(lambda xc, yc, xe, ye: xc > xe, Abs(x - y) >= x) == 1
+
+
+def test_an_odds_ratio_next_to_zero():
+    """As above, with k for 4 the supremum is k / (1 + sqrt(k))**2."""
+    worst = el.Design.two_arm(1, 1).worst_chance(lambda xc, yc, xe, ye: xe > xc, over=ODDS_RATIO <= 1e-100)
+    assert worst == Rational(1, (10**50 + 1) ** 2)
