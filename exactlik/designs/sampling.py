@@ -15,7 +15,9 @@ from ..imprecise.reading import region_of
 from ..likelihood.likelihood import Likelihood
 from ..real import ONE, ZERO, Exact, Label, Piece, Region, Value, working
 from ..real.comparison import order_if_known
+from ..real.provisos import Checked
 from ..spaces.space import Hypothesis, Point, Space
+from ..spaces.symbolic_points import with_checks
 from ..spaces.worst import Peak
 from .callbacks import Answer, Outcome, progress, read_region
 
@@ -77,8 +79,10 @@ class Sampling:
         if given is None:
             return self.mean(lambda outcome: ONE if event(outcome) else ZERO, point)
         condition = self.chance(given, point).named(CONDITION)
-        if not condition.free_symbols and condition.sign() == 0:
-            raise InputError("`given` has chance 0 there, so the conditional chance is undefined")
+        if condition.free_symbols:  # the quotient may cancel its zeros
+            condition = Checked(condition, _require_possible)
+        else:
+            _require_possible(condition)
         return self.chance(lambda outcome: given(outcome) and event(outcome), point) / condition
 
     def each_outcome(self) -> Iterable[Outcome]:
@@ -107,7 +111,7 @@ class Sampling:
         )
         if any(outside) or not self.space.holds(point):
             raise InputError(f"at={at} is outside the design's space, where {self.space}")
-        return point
+        return with_checks(self.space, point)
 
     def grid(self, count: int) -> list[Point]:
         """Every point of a finite space; otherwise up to `count` values inside each parameter's range."""
@@ -148,6 +152,11 @@ class Sampling:
                 and (self.space.size is not None or self.space.holds(point))
                 and evaluate(indicator, point).sign() > 0
             ]
+
+
+def _require_possible(condition: Value) -> None:
+    if condition.sign() == 0:
+        raise InputError("`given` has chance 0 there, so the conditional chance is undefined")
 
 
 def refuse_condition(given: Event | None) -> None:

@@ -36,6 +36,7 @@ from ..real.value import Named
 from ..spaces.lower_end import not_a_normaliser
 from ..spaces.measure import Measure, MeasureLike
 from ..spaces.space import WHOLE_SPACE, Hypothesis, Point, Space, check_names
+from ..spaces.symbolic_points import with_checks
 from ..spaces.witness import Probability
 from ..validation import as_between, as_finite, as_positive, as_probability
 from . import families, logarithm
@@ -265,6 +266,7 @@ class Likelihood(LikelihoodFunction):
         point = self.space.read_point(given)
         if not self.space.holds(point):
             raise InputError(f"the point {given} is outside the space, where {self.space}")
+        point = with_checks(self.space, point)
         try:
             return point, self.value_at(point).named(AT_POINT, self._in_derivations, point)
         except Undefined as error:

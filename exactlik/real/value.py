@@ -129,7 +129,7 @@ class Value(Real):
         if proviso is not sympy.true:
             form = sympy.Piecewise((form, proviso), (sympy.nan, True))
         found = cast(Value, substitution.number(form))
-        return _Awaiting(found, *pending) if pending and found.free_symbols else found
+        return Awaiting(found, *pending) if pending and found.free_symbols else found
 
     def _symbolic_parts(self) -> list[Value]:
         """Every Value with free symbols from which this one is built, itself included."""
@@ -694,8 +694,8 @@ class Alias(Value):
         return number_of(self.target)
 
 
-class _Awaiting(Alias):
-    """What is left after `subs`, and then the inputs that a later `subs` must still check."""
+class Awaiting(Alias):
+    """A value, and then the inputs that `subs` must still check, though its formula may not show them."""
 
     def __init__(self, *parts: Value) -> None:
         self.parts = parts
