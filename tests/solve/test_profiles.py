@@ -107,3 +107,11 @@ def test_a_ridge_that_rises_into_a_hole_has_no_maximiser():
     chance = R(9, 10) - 4 * t / (5 * (t + u))
     L = el.Likelihood(exp(-t) * chance * (1 - chance), {t: (0, 1), u: (0, sympy.oo)})
     assert (f"{L.sup():.6f}", L.mle()) == ("0.250000", [])
+
+
+@pytest.mark.parametrize("hole", [u + t * u**3, u - (t - 1) ** 3])
+def test_an_end_that_is_touched_at_a_hole_which_cancels_in_the_profile(hole):
+    """Over v the most is 1 / (1 + t**2 + u**2). At t = 1 that reaches 1/2 only for u = 0, where L has no value."""
+    v = sympy.Symbol("v")
+    L = el.Likelihood(1 / ((v - 1 / hole) ** 2 + 1 + t**2 + u**2), {t: (HALF, 2), u: (-HALF, HALF), v: LINE})
+    assert str(L.support_set(R(8, 5), of=t)) == "[0.5, 1)"

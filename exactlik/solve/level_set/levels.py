@@ -14,8 +14,9 @@ from ...expr.algebra import (
     has_value,
     is_infinite_constant,
     substitute,
+    times,
 )
-from ...expr.domain import Requirement, provided, requirements
+from ...expr.domain import NOT_NEGATIVE, Requirement, provided, requirements
 from ...expr.nodes import (
     ZERO_NODE,
     Const,
@@ -110,7 +111,7 @@ def _linked(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Reg
         return over((part, ranges, h) for part, h in _by_first_test(f, g))
     for profile in in_order_of_use(f, ranges):
         if profile.y not in g.variables and (profile.covered or _is_covered_above(profile, ranges[profile.y], level)):
-            return over([(profile.maximum, profile.others, g)])
+            return over([(profile.maximum if strict else _with_holes_of(f, profile), profile.others, g)])
     if (raised := without_logs(g)) is not None:
         return composed(call("log", Var(T)), T, raised)
     if (region := _by_algebra(f, ranges, level, strict, g)) is not None:
@@ -119,6 +120,13 @@ def _linked(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Reg
         return over(_straightened_cells(f, ranges, g))
     searched = Profile(f, bounded_by_concavity(f, ranges, level), level, strict, g, profile_set)
     return briefly(Profile.region, len(ranges), searched)
+
+
+def _with_holes_of(f: Node, profile: ClosedProfile) -> Node:
+    """The profile, made zero at those holes of f that cancel in it. A set may touch its end at just such a point."""
+    kept = {each.test for each in requirements(profile.maximum, profile.others)}
+    holes = [each for each in requirements(f, profile.others) if each.signs != NOT_NEGATIVE and each.test not in kept]
+    return times(profile.maximum, provided(each for each in holes if profile.y not in each.test.variables))
 
 
 def _is_covered_above(profile: ClosedProfile, piece: Piece, level: Value) -> bool:
