@@ -18,6 +18,7 @@ KINDS = {
     "samples": Kind(8, 0.9),
     "samples.long_sample": Kind(16, 0.9),
     "teaching": Kind(4, 0.9),
+    "three": Kind(16, 0.7),
     "coincidences": Kind(4, 0.97),
     "coincidences_relations": Kind(8, 0.97),
     "coincidences_relations.substitution": Kind(32, 0.97),
