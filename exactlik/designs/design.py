@@ -205,6 +205,7 @@ class Design:
         point, limits = self.sampling.point(at), None if size is None else (-size, size)
 
         def read(answer: Answer) -> Value:
+            answer = self.sampling.space.as_typed(answer)
             if isinstance(answer, Expr) and not answer.free_symbols.isdisjoint(point):
                 answer = answer.xreplace({x: sympify(value) for x, value in point.items()})
             return read_number(answer)

@@ -108,7 +108,7 @@ class Likelihood(LikelihoodFunction):
         assume_nonnegative: bool = False,
     ) -> None:
         self._start(Space(space), constants, assume_nonnegative)
-        if isinstance(expr, sympy.Basic):
+        if isinstance(expr := self.space.as_typed(expr), sympy.Basic):
             self._formula = self.space.reader("the likelihood").read(expr)
             if self._formula.has_symbols:
                 self.constants |= self.space.other_symbols(expr, "the likelihood", None)

@@ -310,7 +310,7 @@ class Measure:
         return Region([piece for piece in self.space.regions[x].pieces if as_integer(piece.low) is not None]) & support
 
     def _density(self, group: Group, q: Any, name: str, strict: bool) -> list[MeasureTerm]:
-        if isinstance(q, sympy.Expr):
+        if isinstance(q := self.space.as_typed(q), sympy.Expr):
             self.space.other_symbols(q, name, None)
             density = self.space.reader(name).read(q)
         else:

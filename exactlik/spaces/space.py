@@ -85,6 +85,7 @@ class Space:
                 self.regions[symbol] = _read_range(symbol, (0, 1) if isinstance(key, tuple) else extent)
                 if _contradicts(symbol, self.regions[symbol], ends=False):
                     raise InputError(f"the assumptions on the symbol {symbol} exclude part of its range {extent}")
+        _check_product(self.regions)
 
     def __repr__(self) -> str:
         grouped = {x for group in self.simplices for x in group}
@@ -117,6 +118,7 @@ class Space:
             groups = [[group for group in space.simplices if x in group] for space in (self, other)]
             if self.regions[x] != other.regions[x] or groups[0] != groups[1]:
                 raise InputError(f"{x} has different ranges in the two likelihoods: {self} and {other}")
+        _check_product(self.regions | other.regions)
         return Space._of(self.regions | other.regions, list(dict.fromkeys(self.simplices + other.simplices)))
 
     def only(self, parameters: Iterable[Symbol]) -> Space:
@@ -136,11 +138,20 @@ class Space:
     def reader(self, name: str) -> Reader:
         return Reader(self.regions, name, self.discrete, hull(self.regions))
 
+    def as_typed(self, given: Any) -> Any:
+        """A `Value` that holds a parameter is a function of it, so it is read as its formula and not as a constant."""
+        names = {x.name for x in self.regions} if isinstance(given, Value) and given.free_symbols else set()
+        if not names or names.isdisjoint(x.name for x in given.free_symbols):
+            return given
+        if given.exact is None:
+            raise InputError("a value that depends on a parameter must have a closed form")
+        return given.exact
+
     def read_function(
         self, given: ExpressionLike, name: str, constants: frozenset[Symbol] = frozenset(), where_real: bool = False
     ) -> Node:
         """A user's function of the parameters, or a number. With `where_real`, it has no value where it is not real."""
-        if not isinstance(given, sympy.Expr):
+        if not isinstance(given := self.as_typed(given), sympy.Expr):
             return Const(as_value(given, f"{name}, unless it is a sympy expression,"))
         self.other_symbols(given, name, constants)
         reader = self.reader(name)
@@ -253,6 +264,16 @@ def check_names(symbols: Iterable[Symbol]) -> None:
             raise InputError(
                 f"two different symbols are named {symbol}, as happens when their assumptions differ; use one object"
             )
+
+
+def _check_product(regions: Regions) -> None:
+    for x, region in regions.items():
+        for piece in region.pieces:
+            if held := (piece.low.free_symbols | piece.high.free_symbols) & regions.keys():
+                raise InputError(
+                    f"the range of {x} depends on the parameter {min(held, key=str)}; "
+                    "give it fixed ends, and make L zero elsewhere with a Piecewise"
+                )
 
 
 def check_count(points: int) -> None:

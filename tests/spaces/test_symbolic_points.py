@@ -69,3 +69,22 @@ def test_a_conditional_chance_is_refused_where_its_condition_is_impossible(event
     assert chance.subs(a, HALF) == at_half
     with pytest.raises(el.InputError, match="has chance 0 there"):
         chance.subs(a, 0)
+
+
+def test_a_value_that_holds_the_parameter_is_a_function_of_it():
+    design = el.Design.binomial(3, t)
+    one = design.chance(lambda x, y: x == 1, at=t)  # 3 t (1 - t)**2
+    assert el.Likelihood(one, {t: (0, 1)}).sup() == R(4, 9)
+    assert L.mle(of=one).low == R(2, 9)
+    assert L.integral(q=4 * one) == R(12, 140)  # 12 B(4, 4)
+    assert design.expectation(lambda x, y: one, at=HALF) == R(3, 8)
+    assert el.Design.table({1: one, 0: 1 - one}, {t: (0, 1)}).worst_chance(lambda k: k == 1) == R(4, 9)
+    with pytest.raises(el.InputError, match="two different symbols"):
+        el.Likelihood(one, {Symbol("t", real=True): (0, 1)})
+
+
+def test_a_range_cannot_end_at_a_parameter():
+    with pytest.raises(el.InputError, match="range of t depends on the parameter u"):
+        el.Likelihood(t * u, {t: (0, u), u: (0, 1)})
+    with pytest.raises(el.InputError, match="range of t depends on the parameter u"):
+        el.Likelihood(t, {t: (0, u)}) * el.Likelihood(u, {u: (0, 1)})
