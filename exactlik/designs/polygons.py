@@ -72,6 +72,8 @@ def peak_on_edges(sampling: Sampling, terms: Terms, over: Hypothesis) -> Peak | 
                 else:
                     edge = _straight_edge(chance, degree, start, end)
                 for value, place in _along(edge, sampling, part):
+                    if not place.attained and all(type(x) is Exact for x in place.point.values()):
+                        place = Place(place.point, bool(sampling.allowed(over, [place.point])))  # by another polygon
                     if not place.attained and flat:  # the same value runs across the polygon
                         point = _across(place.point, sides, flat[0])
                         place = Place(point) if sampling.allowed(part, [point]) else place

@@ -189,3 +189,10 @@ def test_an_odds_ratio_next_to_zero():
     """As above, with k for 4 the supremum is k / (1 + sqrt(k))**2."""
     worst = el.Design.two_arm(1, 1).worst_chance(lambda xc, yc, xe, ye: xe > xc, over=ODDS_RATIO <= 1e-100)
     assert worst == Rational(1, (10**50 + 1) ** 2)
+
+
+def test_a_corner_that_another_polygon_holds_is_not_called_a_limit():
+    over = Eq(e, 1) | (ODDS_RATIO < 1)
+    worst = el.Design.two_arm(1, 1).worst_chance(lambda xc, yc, xe, ye: xc + xe > 0, over)
+    assert worst == 1
+    assert all(place.attained for place in worst.places)
