@@ -18,7 +18,7 @@ from ..caching import Caching, remembered
 from ..deferred import Deferred
 from ..expr.nodes import Call, Node
 from ..expr.program import BALLS, BOXES, Arithmetic, Number, program
-from ..real import spend, working
+from ..real import Exact, spend, working
 from ..real.interval import Interval
 from ..real.precision import bits
 
@@ -33,6 +33,7 @@ _QUICK_BITS = 300  # up to this working precision they serve all the same
 _wanted_bits = ContextVar("wanted_bits", default=0)
 _LONG, _SHORT_RUN = 500, 30
 _SAMPLES = 12
+_COMMON = 8  # a number is common if more than one observation in so many has it
 _GOOD = 2.0**-70  # the largest error of a rule, for each observation
 _TAME = 8  # the most by which a run's spread may exceed the size of the whole sum
 
@@ -96,10 +97,22 @@ class Column(Caching):
             return [arb(x) for x in self.numbers]
 
     @remembered
-    def bins(self, most: int) -> tuple[list[Interval], list[int]]:
-        """The ranges and counts of runs of the data. Those in the tails are short, since the data thin out there."""
+    def _binned(self, most: int) -> list[tuple[int, int]]:
+        """Bins in the tails are short, since the data thin out there. An extreme or a common number is alone."""
         cuts = {len(self) * k**3 // (k**3 + (most - k) ** 3) for k in range(most + 1)}
-        runs = list(itertools.pairwise(sorted({*cuts, 1, len(self) - 1})))
+        alone = [0, len(self) - 1, *[i for i, count in enumerate(self.counts) if count * _COMMON > self.count]]
+        return list(itertools.pairwise(sorted({*cuts, *alone, *[i + 1 for i in alone]})))
+
+    def bins_or_numbers(self, most: int) -> tuple[list[Interval | Exact], list[int]]:
+        """Like `bins`, but a number that is alone stays exact, so that it can cancel a parameter's value."""
+        ranges, counts = self.bins(most)
+        pairs = zip(self._binned(most), ranges)
+        return [Exact(self.numbers[start]) if end - start == 1 else each for (start, end), each in pairs], counts
+
+    @remembered
+    def bins(self, most: int) -> tuple[list[Interval], list[int]]:
+        """The ranges and counts of runs of the data."""
+        runs = self._binned(most)
         with working(128):
             ranges = [Interval(arb(self.numbers[start]), arb(self.numbers[end - 1])) for start, end in runs]
         return ranges, [sum(self.counts[start:end]) for start, end in runs]

@@ -17,7 +17,7 @@ from sympy import Symbol
 
 from ..caching import Caching, remembered
 from ..expr.algebra import derivative, evaluate, fix, is_defined, substitute
-from ..expr.nodes import Binary, Call, Const, Node, Undefined, Var, call, combine, factors, summands
+from ..expr.nodes import Binary, Call, Const, Node, Undefined, Var, call, combine, factors, summands, walk
 from ..expr.program import BOXES, INTERVALS, WIDE_BALLS, Arithmetic, Number, Program, program
 from ..real import ONE, ZERO, Exact, Value, spend, total, working
 from ..real.arithmetic import is_exactly
@@ -62,7 +62,7 @@ class ColumnTotal(Value):
         return total(list(self._terms())).exact if all(part.exact is not None for part in self.parts) else None
 
     def _find_key(self) -> Hashable:
-        return self.term, self.column.key, *[part.key for part in self.parts]
+        return self.term, self.column.key, self.variables, *[part.key for part in self.parts]
 
 
 class ColumnSum(Function, Caching):
@@ -73,6 +73,7 @@ class ColumnSum(Function, Caching):
     """
 
     name = "sum"
+    at_pole = "a term of its sum over the observations divides by zero, or takes log of zero"
 
     def __init__(
         self, term: Node, parameters: tuple[Symbol, ...], column: Column, positive: frozenset[Symbol] = frozenset()
@@ -84,7 +85,7 @@ class ColumnSum(Function, Caching):
 
     @property
     def key(self) -> Hashable:
-        return self.name, self.term, self.parameters, self.column.key
+        return self.name, self.term, self.parameters, self.positive.intersection(self.parameters), self.column.key
 
     def __call__(self, *arguments: Node) -> Node:
         held = {x: each.value for x, each in zip(self.parameters, arguments) if type(each) is Const}
@@ -184,11 +185,12 @@ class ColumnSum(Function, Caching):
 
     def on_expansion(self, *point: Expansion) -> Expansion:
         """Bins do for a sum that diverges, and for its derivatives. A finite limit needs exact coefficients."""
-        (x, *others), (ranges, counts) = point, self.column.bins(_FEW_BINS)
+        x, *others = point
         if not others and x.direction and (reciprocal := self._of_reciprocal()) is not None:
             return x.power(-ONE).by_taylor(reciprocal)
         if not others and x.tends_to_zero and not self.needs_positive:
             return x.by_taylor(self)
+        ranges, counts = self.column.bins_or_numbers(_FEW_BINS)
         found = self._expansion(self.original, point, ranges, counts)
         is_steady = found.gauge.trend == 0 and found.amplitude().is_bounded
         if self.column.exact_limits and not others and x.gauge.trend > 0 and is_steady and found.limit() is None:
@@ -234,6 +236,10 @@ def sums_in(node: Node) -> Iterator[Summed]:
             function = cast(ColumnSum, found[0].function)
             term = function.term_at(*found[0].children)
             yield Summed(part * size, part * size / found[0] * term, function.column)
+
+
+def has_long_sum(node: Node) -> bool:
+    return any(isinstance(part, Call | Binary) and type(part.function) is ColumnSum for part in walk(node))
 
 
 def has_pole(term: Node, x: Symbol, column: Column) -> bool:

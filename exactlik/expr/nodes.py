@@ -466,7 +466,7 @@ def _value_under(function: Function, x: Value) -> Value:
         if sign < 0:
             raise function.outside_domain()
         if sign == 0 and function.has_pole_at_zero:
-            raise Undefined(f"it takes {function.name} of zero")
+            raise Undefined(function.at_pole or f"it takes {function.name} of zero")
     return function.on_value(x)
 
 

@@ -183,6 +183,8 @@ def _as_laplace(
         return None
     if not has_intervals or space.regions.keys() != centre.variables | scale.variables:
         return None
+    if type(scale) is Var and hull(space.regions)[scale.symbol].low < 0:  # a mirrored variable's
+        return None
     parts = [seen] if unseen is None else [seen, unseen]
     if sum(len(part.counts) for part in parts) <= MANY_KINKS or not all(part.are_fractions for part in parts):
         return None

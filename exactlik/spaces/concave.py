@@ -10,6 +10,7 @@ from sympy import Symbol
 
 from ..caching import remembered
 from ..deferred import Deferred
+from ..enclosure.column_sum import has_long_sum
 from ..errors import Undecided
 from ..expr.algebra import independent_parts, log_abs, split_indicators
 from ..expr.nodes import Node, Var, call, product
@@ -50,14 +51,18 @@ def concave_profile_set(f: Node, box: Ranges, level: Value, strict: bool, of: No
 def _route(f: Node, box: Ranges, for_set: bool = False) -> expressions.ModelSupremum | None:
     symbols = tuple(x for x in box if x in f.variables)
     free = {x for x in symbols if not box[x].is_point}
-    if len(free) < 2 or f.has_symbols or any(box[x].low.free_symbols or box[x].high.free_symbols for x in symbols):
+    if f.has_symbols or any(box[x].low.free_symbols or box[x].high.free_symbols for x in symbols):
+        return None
+    # With a parameter held, the bins of a long sum may be too coarse to give a limit in the other.
+    fewest = 1 if len(symbols) > 1 and len(free) == 1 and not for_set and has_long_sum(f) else 2
+    if len(free) < fewest:
         return None
     indicator, smooth = split_indicators(f)
     if smooth.has_branches and not indicator.variables:  # as 0**shape has, in an interval that starts at 0
         box = without_void_zeros(smooth, box)
         smooth = resolved_on(smooth, box)
     linked = max((len(part.variables & free) for part in independent_parts(smooth)[1]), default=0)
-    if linked < 2 or smooth.has_branches:
+    if linked < fewest or smooth.has_branches:
         return None
     smooth = _shared(smooth)
     if (terms := _terms(smooth, symbols)) is None:
@@ -79,7 +84,7 @@ def _with_scale(f: Node, box: Ranges, indicator: Node) -> expressions.ModelSupre
         return None
     bounds = [within(Var(x), piece) for x, piece in box.items() if not terms.change.stays_in(x, piece)]
     found = scales.ScaleSupremum(f, terms, product([indicator, *bounds]))
-    return found if found.is_plain() else None
+    return found if found.is_plain() or (found.is_reached() and has_long_sum(f)) else None  # no algebra would do better
 
 
 def _with_beta(f: Node, box: Ranges, indicator: Node) -> expressions.ModelSupremum | None:

@@ -54,6 +54,7 @@ class Function:
     size = 1  # how many parts it has when it is written out
     needs_positive = False  # it is analytic for x > 0 only, and is not taken below 0
     has_pole_at_zero = False
+    at_pole = ""  # the words for it there, if its name would not do
     if_negative = ""  # the words for it below 0, if it is known not to be real there
     is_positive = False  # wherever it has a value
     trend = 0  # 1 if it increases strictly throughout its domain, -1 if it decreases

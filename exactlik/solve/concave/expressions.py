@@ -34,9 +34,13 @@ class ModelSupremum(Supremum):
         self.peaks = list({id(peak.value): peak for each in self.problems for peak in each.peaks()}.values())
         self.value = greatest(self.peaks)
 
+    def is_reached(self) -> bool:
+        """Whether each peak is reached at one point."""
+        return all(peak.point is not None for peak in self.peaks)
+
     def is_plain(self) -> bool:
-        """Whether each peak is reached at one point, and none looks like a tie or has a closed form to be found."""
-        return all(peak.point is not None and not any(map(_looks_simple, peak.point)) for peak in self.peaks)
+        """Whether also none looks like a tie or has a closed form to be found."""
+        return self.is_reached() and not any(_looks_simple(x) for peak in self.peaks for x in peak.point or ())
 
     def places(self) -> Iterator[tuple[Place, bool]]:
         values = [problem.supremum() for problem in self.problems]
