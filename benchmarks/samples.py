@@ -138,7 +138,7 @@ LOG_DENSITIES = {  # written out, since scipy's checks of its arguments would co
 UNANSWERED = {  # within the target, or at all: docs/limits.md lists them
     *(f"censored beta, {x}" for x in ("a", "b", "a and b")),
     *(f"censored gamma, {x}" for x in ("shape", "shape and scale")),
-    *(f"censored negative binomial, {x}" for x in ("r", "r and p")),
+    "censored negative binomial, r and p",
     *(f"censored {name}, centre and scale" for name in ("Cauchy", "Laplace", "shifted t")),
     "censored binomial, n and p",
     "censored t, df",
