@@ -3,15 +3,13 @@
 import functools
 
 import mpmath
-import pytest
 from flint import arb
 from sympy import Rational, exp, sqrt
 
 from exactlik.enclosure.saturated import saturated
-from exactlik.real import Piece, working
+from exactlik.real import Piece
 from exactlik.real.balls import INFINITE
 from exactlik.real.interval import Interval
-from exactlik.real.precision import OutOfTime, budget
 from exactlik.solve.outline import _narrowing
 
 from .containment import at_precision, containment, exacts, interval, node, points, true_value, x, y
@@ -51,9 +49,3 @@ def test_a_short_search_brackets_the_supremum(rng):
     truth = (power / (power + c)) ** power * (c / (power + c)) ** c
     for bounds in _narrowing(node(formula), {x: unit, y: unit}):
         yield bounds, truth, formula
-
-
-def test_multiplying_out_the_cells_stops_with_the_clock():
-    f = node((1 - y * (1 - x) ** 50) ** 2 * (x + y))
-    with pytest.raises(OutOfTime), budget(seconds=1e-9), working():
-        saturated(f, (x, y))

@@ -6,6 +6,9 @@ import sympy
 from sympy import Rational, exp, oo, symbols
 
 import exactlik as el
+from exactlik.enclosure.saturated import saturated
+from exactlik.reading.from_sympy import Reader
+from exactlik.real.precision import OutOfTime, working
 
 p, s, c, b = symbols("p s c b")
 UNIT = (0, 1)
@@ -56,3 +59,9 @@ def test_a_face_on_which_two_parameters_merge_does_not_stop_the_set():
     L = el.Likelihood(sympy.prod(u**y * exp(-u) for y, u in means.items()), {s: (5, 40), b: (0, 30), c: UNIT})
     assert L.profile(c, 0).exact == Rational(2, 3) ** 30 * Rational(10, 9) ** 18 * Rational(5, 3) ** 12
     assert 0 not in L.support_set(8, of=c) and 0 in L.support_set(70, of=c)
+
+
+def test_multiplying_out_the_cells_stops_with_the_clock():
+    f = Reader((p, s), "the formula").read((1 - s * (1 - p) ** 50) ** 2 * (p + s))
+    with pytest.raises(OutOfTime), el.budget(seconds=1e-9), working():
+        saturated(f, (p, s))

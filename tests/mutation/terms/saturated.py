@@ -6,6 +6,5 @@ TERMS = {
         ("u.low if u.low > peak else peak)", "u.low)"),
         ("sum(terms, rest.high)", "sum(terms, rest.low)"),
     ],
-    "multiplying_out_the_cells_stops_with_the_clock": [("spend()\n            left, right", "left, right")],
     "a_short_search_brackets_the_supremum": [("enclosure.rough(half).high", "enclosure.rough(half).low")],
 }
