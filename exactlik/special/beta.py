@@ -121,6 +121,8 @@ class BetaIntegral(KernelIntegral):
             return _expanded_beta(a, int(b), low, high)
         if b.free_symbols and a.is_Integer and a <= _SHORT_SUM:
             return _expanded_beta(b, int(a), 1 - high, 1 - low)
+        if high == 1 and low.is_number and low != 0:  # mpmath takes an upper tail as a difference, which cancels
+            return sympy.betainc(b, a, 0, 1 - low)
         return sympy.betainc(a, b, low, high)
 
 

@@ -2,6 +2,7 @@
 
 import mpmath
 import pytest
+import sympy
 from flint import arb
 from sympy import Rational as R
 from sympy import Symbol, betainc, betainc_regularized, exp, gamma, lowergamma, oo, stats, uppergamma
@@ -117,3 +118,11 @@ def test_the_bound_for_large_shapes_is_above_the_chance(s, b):
 
 def test_a_sample_that_is_all_censored_nears_certainty():
     assert el.Likelihood.from_sample(stats.Poisson("x", exp(t)), [2, 3], LINE, censored=[1, 1]).sup() == 1
+
+
+def test_sympy_can_evaluate_the_closed_form_of_a_far_upper_tail():
+    """With u = 1 - t it is the integral of (1 - u)**(1/3) u**60.5 up to 1/10, a binomial series."""
+    tail = el.Likelihood(t ** R(1, 3) * (1 - t) ** R(121, 2), {t: (0, 1)}).integral(t > R(9, 10))
+    powers = [R(123, 2) + j for j in range(25)]
+    series = sum(sympy.binomial(R(1, 3), j) * (-1) ** j / 10**power / power for j, power in enumerate(powers))
+    assert abs(tail.exact.evalf(20) / series.evalf(20) - 1) < 1e-18

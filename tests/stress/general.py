@@ -134,7 +134,10 @@ def integrals(rng):
     L, f, about = el.Likelihood(expr, {t: (low, high)}), sympy.lambdify(t, expr, ["math", "scipy"]), (expr, low, high)
     cuts = [low + (high - low) * Fraction(rng.randint(0, 8), 8) for _ in range(2)]
     A, holds = random_hypothesis(rng, t, cuts, depth=1)
-    ends = sorted({*corners(expr, low, high), *map(float, cuts)})
+    # A corner that rounding alone parts from a cut would give a point of A some area.
+    ends = sorted(
+        {*[x for x in corners(expr, low, high) if min(abs(x - cut) for cut in cuts) > 1e-13], *map(float, cuts)}
+    )
     area, error = quadrature(lambda x: f(x) * holds(x) / float(high - low), ends)
     assert_near(rng, L.integral(A), area, error + 1e-200, (*about, A))
 
