@@ -91,9 +91,10 @@ class ColumnSum(Function, Caching):
         held = {x: each.value for x, each in zip(self.parameters, arguments) if type(each) is Const}
         if len(arguments) == 1 or not held:
             return call(self, *arguments) if len(arguments) == 1 else Binary(self, *arguments)
-        if any(x in self.positive and value.sign() <= 0 for x, value in held.items()):
+        hides_symbols = len(held) == 1 and any(value.free_symbols for value in held.values())
+        if hides_symbols or any(x in self.positive and value.sign() <= 0 for x, value in held.items()):
             moved = {x: each for x, each in zip(self.parameters, arguments) if x not in held and each != Var(x)}
-            return substitute(self._written(fix(self.term, held)), moved)  # the term may be singular there
+            return substitute(self._written(fix(self.term, held)), moved)  # a term must be smooth and numerical
         if len(held) == 2:
             return Const(ColumnTotal(self.term, self.column, held))
         return self._like(fix(self.term, held), fix(self.original, held), arguments)

@@ -86,3 +86,9 @@ def test_an_earlier_space_does_not_hide_that_a_scale_reaches_zero():
     expected = highest(lambda x, b: -mpmath.log(4 * b * mpmath.cosh((x - 2) / b / 2) ** 2), DATA, 0.6)
     narrow, wide = (el.Likelihood.from_sample(stats.Logistic("x", 2, s), DATA, {s: (low, 5)}) for low in (1, 0))
     assert log_of(narrow.sup()) < log_of(wide.sup()) == pytest.approx(expected)
+
+
+def test_a_parameter_that_is_held_at_a_symbol():
+    k = Symbol("k", positive=True)
+    L = el.Likelihood.from_sample(stats.Cauchy("x", t, s), DATA, PLACED, constants=[k])
+    assert L.integral(q={t: {k: 1}, s: stats.Uniform("q", 1, 2)}).free_symbols == {k}
