@@ -91,4 +91,5 @@ def test_an_earlier_space_does_not_hide_that_a_scale_reaches_zero():
 def test_a_parameter_that_is_held_at_a_symbol():
     k = Symbol("k", positive=True)
     L = el.Likelihood.from_sample(stats.Cauchy("x", t, s), DATA, PLACED, constants=[k])
-    assert L.integral(q={t: {k: 1}, s: stats.Uniform("q", 1, 2)}).free_symbols == {k}
+    expected = mpmath.fsum(-mpmath.log(mpmath.pi * (1 + float(x - 2) ** 2)) for x in DATA)
+    assert log_of(L.sup(Eq(t, k) & (Eq(s, 1) | Eq(s, 0))).subs(k, 2)) == pytest.approx(float(expected))
