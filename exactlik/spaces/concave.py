@@ -54,7 +54,7 @@ def _route(f: Node, box: Ranges, for_set: bool = False) -> expressions.ModelSupr
     if f.has_symbols or any(box[x].low.free_symbols or box[x].high.free_symbols for x in symbols):
         return None
     # With a parameter held, the bins of a long sum may be too coarse to give a limit in the other.
-    fewest = 1 if len(symbols) > 1 and len(free) == 1 and not for_set and has_long_sum(f) else 2
+    fewest = 1 if len(symbols) > 1 and len(free) == 1 and has_long_sum(f) else 2
     if len(free) < fewest:
         return None
     indicator, smooth = split_indicators(f)
@@ -84,7 +84,8 @@ def _with_scale(f: Node, box: Ranges, indicator: Node) -> expressions.ModelSupre
         return None
     bounds = [within(Var(x), piece) for x, piece in box.items() if not terms.change.stays_in(x, piece)]
     found = scales.ScaleSupremum(f, terms, product([indicator, *bounds]))
-    return found if found.is_plain() or (found.is_reached() and has_long_sum(f)) else None  # no algebra would do better
+    is_beyond_algebra = has_long_sum(f) and not any(piece.is_point for piece in box.values())
+    return found if found.is_plain() or (is_beyond_algebra and found.is_reached()) else None
 
 
 def _with_beta(f: Node, box: Ranges, indicator: Node) -> expressions.ModelSupremum | None:

@@ -93,3 +93,11 @@ def test_a_parameter_that_is_held_at_a_symbol():
     L = el.Likelihood.from_sample(stats.Cauchy("x", t, s), DATA, PLACED, constants=[k])
     expected = mpmath.fsum(-mpmath.log(mpmath.pi * (1 + float(x - 2) ** 2)) for x in DATA)
     assert log_of(L.sup(Eq(t, k) & (Eq(s, 1) | Eq(s, 0))).subs(k, 2)) == pytest.approx(float(expected))
+
+
+def test_a_space_that_holds_one_parameter_at_a_point():
+    held = el.Likelihood.from_sample(stats.Weibull("x", t, s), DATA, {t: [2], s: POSITIVE})
+    known = el.Likelihood.from_sample(stats.Weibull("x", 2, s), DATA, {s: POSITIVE})
+    assert f"{held.support_set(8, of=s):.8g}" == f"{known.support_set(8):.8g}"
+    symmetric = el.Likelihood.from_sample(stats.Logistic("x", t, s), DATA + [-x for x in DATA], {t: LINE, s: [3]})
+    assert str(symmetric.mle(of=t)) == "{0}"
