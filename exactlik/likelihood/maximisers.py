@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sympy import Symbol
 
-from ..expr.algebra import evaluate, fix, has_value
+from ..expr.algebra import evaluate, has_value
 from ..expr.nodes import ONE_NODE, Node, Var
 from ..real import HALF, Piece, Region
 from ..spaces.level_sets import image_region
@@ -38,7 +38,8 @@ def _values_on(place: Place, g: Node) -> tuple[Piece, ...]:
     point = {x: piece.low for x, piece in place.items() if piece.is_point}
     if not has_value(g, point):
         return ()
-    if not (flat := {x: Region([piece]) for x, piece in place.items() if x in g.variables - point.keys()}):
+    if g.variables <= point.keys():
         return (Piece(value := evaluate(g, point), value),)
-    rest = fix(g, point)
-    return image_region(Space(flat), ONE_NODE, HALF, False, rest, ((ONE_NODE,), (rest,))).pieces
+    # The points are not put into g here, since a hole could then cancel.
+    box = Space({x: Region([piece]) for x, piece in place.items() if x in g.variables})
+    return image_region(box, ONE_NODE, HALF, False, g, ((ONE_NODE,), (g,))).pieces

@@ -43,8 +43,9 @@ from ..expr.nodes import (
 from ..expr.rational import factorised, unmasked
 from ..real import HALF, PI, ZERO, Exact, Piece, Value, sqrt, working
 from ..real.box import Ranges
+from .decompose.envelopes import unmarked_holes
 from .misfits import is_misfit_positive, is_positive, parabola_in
-from .ranges import ends_of, without
+from .ranges import ends_of, open_interval, without
 
 _W = sympy.Dummy("w")
 
@@ -61,6 +62,11 @@ class ClosedProfile(NamedTuple):
     covered: bool
     others: Ranges
     rate: Node | None = None  # for a normal mean: f = maximum * exp(-rate * (y - position)**2)
+
+    def has_whole_fibres(self, f: Node, piece: Piece) -> bool:
+        """A proof that inside y's range f has no hole that depends on y. The peak could otherwise fall into one."""
+        holes = unmarked_holes(f, self.others | {self.y: open_interval(*ends_of(piece))})
+        return not any(self.y in hole.test.variables for hole in holes)
 
     def normal_area(self, piece: Piece) -> Node | None:
         """The integral of f over y, for a normal mean on the line or a half of it."""

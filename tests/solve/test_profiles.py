@@ -115,3 +115,60 @@ def test_an_end_that_is_touched_at_a_hole_which_cancels_in_the_profile(hole):
     v = sympy.Symbol("v")
     L = el.Likelihood(1 / ((v - 1 / hole) ** 2 + 1 + t**2 + u**2), {t: (HALF, 2), u: (-HALF, HALF), v: LINE})
     assert str(L.support_set(R(8, 5), of=t)) == "[0.5, 1)"
+
+
+def test_a_fibre_of_holes_is_left_out_of_a_strict_set():
+    """The supremum is 1, and is not reached. The profile is 1 / (1 + t**2), but L has no value where t = 0."""
+    v, w = sympy.symbols("v w")
+    space = {t: (-2, 2), u: (-HALF, HALF), v: LINE, w: sympy.Interval.open(0, 1)}
+    L = el.Likelihood(w / ((v - 1 / (t + t * u**4)) ** 2 + 1 + t**2 + u**2), space)
+    assert str(L.support_set(2, of=t)) == "(-1, 0) U (0, 1)"
+
+
+CHANCE = HALF + 1 / (4 + 20 / (u - t**3))
+
+
+@pytest.mark.parametrize(
+    ("formula", "extent"), [(CHANCE * (1 - CHANCE), (-1, 2)), (exp(-((1 / (u - t**3) + t / (u - t**3)) ** -2)), LINE)]
+)
+def test_a_ridge_that_is_a_curve_of_holes(formula, extent):
+    """Each formula would be highest along u = t**3, so a multiple of exp(-t) is approached and never reached."""
+    assert str(el.Likelihood(exp(-t) * formula, {t: (0, 1), u: extent}).support_set(2, of=t)) == "[0, 0.693147)"
+
+
+def test_a_fibre_of_holes_splits_the_set_around_a_ridge():
+    """L has no value where t = 0."""
+    hole = t + t * u**4
+    L = el.Likelihood(exp(-((1 / (1 / hole + u**2 / hole) - u) ** 2) - exp(u) + u), {t: LINE, u: (-3, 3)})
+    with pytest.raises(el.Undecided), el.budget(seconds=1):
+        str(L.support_set(2, of=t))
+
+
+RATIO = (u + 2 * t**4) / (u + t**4)  # 1 where t = 0 and 2 where u = 0, with no value where both are
+ONE_OFF_A_LINE = (t**2 - (u + HALF) ** 2) / (t - u - HALF) / (t + u + HALF)
+
+
+@pytest.mark.parametrize("one", [1, ONE_OFF_A_LINE])
+def test_a_hole_that_cancels_on_a_face(one):
+    """The first has supremum 4, and is 1 - u where t = 0. The second is 1 where t = 0, and less elsewhere."""
+    assert str(el.Likelihood((1 - u) * (1 + t) * RATIO * one, SQUARE).support_set(4, of=t)) == "(0, 1]"
+    assert str(el.Likelihood((1 - t) / RATIO * one, SQUARE).mle(of=u)) == "(0, 1]"
+
+
+def test_a_hole_of_the_quantity_among_flat_maximisers():
+    """The maximisers are t = 0, where the quantity is u + 1 for u > 0."""
+    assert str(el.Likelihood(1 - t, SQUARE).mle(of=u + (u + 2 * t) / (u + t))) == "(1, 2]"
+
+
+@pytest.mark.parametrize(
+    ("factor", "of", "expected"),
+    [
+        (t / (t + u) + u / (t + u), t + 2 * u, "(0, 2]"),
+        (1, t + 1 / (1 + 1 / (t + u)), "(0, 1.5]"),
+        (1, log((t + u) * (1 + t + 2 * u)) - log(t + u), "(0, 1.09861]"),
+    ],
+)
+def test_a_hole_that_cancels_when_the_quantity_is_rewritten(factor, of, expected):
+    """The set is t + u <= 1. Each quantity is least at the origin, which is a hole, and greatest at another corner."""
+    v = sympy.Symbol("v")
+    assert str(el.Likelihood(v * (2 - t - u) * factor, SQUARE | {v: (0, 1)}).support_set(2, of=of)) == expected

@@ -24,6 +24,7 @@ from ...expr.algebra import (
     is_infinite_constant,
     log_abs,
     rebuild,
+    split_indicators,
     substitute,
 )
 from ...expr.domain import NOT_NEGATIVE, Requirement, possible_signs, requirements
@@ -106,6 +107,12 @@ def higher_end(f: Node, ranges: Ranges, strictly: bool) -> dict[Symbol, Value] |
 def holes_in(f: Node, ranges: Ranges) -> list[Requirement]:
     """The requirements that may fail on the ranges, for a function that is known to be real."""
     return [need for need in requirements(f, ranges) if need.signs != NOT_NEGATIVE]
+
+
+def unmarked_holes(f: Node, ranges: Ranges) -> list[Requirement]:
+    """The holes for which f may have no indicator. A formula with branches of its own was given one for each."""
+    smooth = split_indicators(f)[1]
+    return [] if smooth.has_branches else holes_in(smooth, ranges)
 
 
 def _is_linear_in(cut: Node, y: Symbol) -> bool:

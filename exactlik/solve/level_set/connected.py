@@ -70,7 +70,7 @@ def _along_ridge(f: Node, ranges: Ranges, level: Value, strict: bool, t: Symbol)
     So the set is connected if the ridge passes the level on one interval.
     """
     for profile in closed_profiles(f, ranges):
-        if profile.covered and profile.y == t:
+        if profile.covered and profile.y == t and profile.has_whole_fibres(f, ranges[t]):
             ((x, piece),) = profile.others.items()
             high = as_piecewise(profile.maximum, x, *ends_of(piece)).above(piece, level, strict)
             if len(high) == 1 and not high[0].is_point:

@@ -33,6 +33,7 @@ from ...expr.nodes import (
 )
 from ...expr.rational import factorised
 from ...real.box import Ranges
+from ..decompose.envelopes import unmarked_holes
 
 T = sympy.Dummy("t")
 _MOST_NODES = 80
@@ -91,6 +92,9 @@ def as_coordinate(f: Node, ranges: Ranges, g: Node) -> Coordinate | None:
     for end, is_open, side in ((piece.low, piece.low_open, 1), (piece.high, piece.high_open, -1)):
         if not end.is_infinite():
             needed.append(Requirement(side * (position - end), POSITIVE if is_open else NOT_NEGATIVE))
+    # A hole can cancel in `position`, or later on a fibre.
+    holes = dict.fromkeys(unmarked_holes(f, ranges) + unmarked_holes(g, ranges))
+    needed += [hole._replace(test=substitute(hole.test, {y: position})) for hole in holes]
     moved = substitute(f, {y: position})
     return Coordinate(x, moved, needed, determinant) if f.has_branches or _has_linear_cuts(moved, x) else None
 

@@ -10,13 +10,12 @@ from sympy import Symbol
 from ...errors import Undecided
 from ...expr.algebra import (
     evaluate,
-    fix,
     has_value,
     is_infinite_constant,
     substitute,
     times,
 )
-from ...expr.domain import NOT_NEGATIVE, Requirement, provided, requirements
+from ...expr.domain import Requirement, possible_signs, provided, requirements
 from ...expr.nodes import (
     ZERO_NODE,
     Const,
@@ -24,6 +23,7 @@ from ...expr.nodes import (
     Undefined,
     Var,
     call,
+    factors,
     is_zero,
     product,
 )
@@ -31,7 +31,7 @@ from ...real import INFINITY, MINUS_INFINITY, Piece, Region, Value, compare
 from ...real.box import Ranges
 from ..closed_profiles import ClosedProfile, in_order_of_use
 from ..decompose.cylindrical import decompose, without_logs
-from ..decompose.envelopes import envelopes
+from ..decompose.envelopes import envelopes, unmarked_holes
 from ..decompose.subproblems import fibres, held_variables, independent_factors, lone_variable, slabs
 from ..maximise.brief import briefly
 from ..maximise.concave import bounded_by_concavity
@@ -60,14 +60,13 @@ def level_set(f: Node, x: Symbol, piece: Piece, level: Value, strict: bool) -> l
 def profile_set(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Region:
     """The values of g on the set where f is above the level."""
     held = held_variables(ranges)
+    ranges = without(ranges, *held)
     try:
-        f = fix(f, held)
-        if is_zero(f):  # g need then have no value
-            return Region()
-        g = fix(g, held)
+        f, g = _substituted(f, g, {x: Const(at) for x, at in held.items()}, ranges)
     except Undefined:
         return Region()
-    ranges = without(ranges, *held)
+    if is_zero(f):
+        return Region()
     scale, parts, _ = independent_factors(f, ranges)
     near = product(part.f for part in parts if part.f.variables & g.variables)
     linked = {x: piece for x, piece in ranges.items() if x in near.variables | g.variables}
@@ -110,9 +109,10 @@ def _linked(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Reg
     if g.has_branches:
         return over((part, ranges, h) for part, h in _by_first_test(f, g))
     for profile in in_order_of_use(f, ranges):
-        if profile.y not in g.variables and (profile.covered or _is_covered_above(profile, ranges[profile.y], level)):
-            return over([(profile.maximum if strict else _with_holes_of(f, profile), profile.others, g)])
+        if profile.y not in g.variables and (peak := _at_peak(f, profile, ranges[profile.y], level)) is not None:
+            return over([(peak, profile.others, g)])
     if (raised := without_logs(g)) is not None:
+        f = _with_holes(f, unmarked_holes(g, ranges), requirements(call("log", raised), ranges), ranges)
         return composed(call("log", Var(T)), T, raised)
     if (region := _by_algebra(f, ranges, level, strict, g)) is not None:
         return region
@@ -122,11 +122,33 @@ def _linked(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Reg
     return briefly(Profile.region, len(ranges), searched)
 
 
-def _with_holes_of(f: Node, profile: ClosedProfile) -> Node:
-    """The profile, made zero at those holes of f that cancel in it. A set may touch its end at just such a point."""
-    kept = {each.test for each in requirements(profile.maximum, profile.others)}
-    holes = [each for each in requirements(f, profile.others) if each.signs != NOT_NEGATIVE and each.test not in kept]
-    return times(profile.maximum, provided(each for each in holes if profile.y not in each.test.variables))
+def _substituted(f: Node, g: Node, replacements: dict[Symbol, Node], ranges: Ranges) -> tuple[Node, Node]:
+    """f and g on a fibre or a cell, whose ranges are given. f is zero at any hole of either that cancels there."""
+    if is_zero(moved := substitute(f, replacements)):  # g need then have no value
+        return moved, g
+    there = substitute(g, replacements)
+    holes = unmarked_holes(f, {}) + unmarked_holes(g, {}) if replacements and ranges else []
+    holes = [hole._replace(test=substitute(hole.test, replacements)) for hole in holes]
+    return _with_holes(moved, holes, requirements(there, ranges), ranges), there
+
+
+def _with_holes(f: Node, holes: list[Requirement], shown: list[Requirement], ranges: Ranges) -> Node:
+    """f, made zero at the holes if one has cancelled. A set may touch its end at just such a point, or lose a fibre."""
+
+    def vanishing(needed: list[Requirement]) -> set[Node]:
+        return {base for each in needed for base, n in factors(each.test)[1].items() if not n < 0}
+
+    holes = [hole for hole in holes if not hole.is_met_on(ranges)]
+    lost = vanishing(holes) - vanishing(shown + unmarked_holes(f, ranges)) if holes else set()
+    return times(f, provided(holes)) if any(0 in possible_signs(base, ranges) for base in lost) else f
+
+
+def _at_peak(f: Node, profile: ClosedProfile, piece: Piece, level: Value) -> Node | None:
+    """The profile, if f passes the level on just those fibres where it does."""
+    if not (profile.has_whole_fibres(f, piece) and (profile.covered or _is_covered_above(profile, piece, level))):
+        return None
+    holes = [hole for hole in unmarked_holes(f, profile.others) if profile.y not in hole.test.variables]
+    return _with_holes(profile.maximum, holes, [], profile.others)
 
 
 def _is_covered_above(profile: ClosedProfile, piece: Piece, level: Value) -> bool:
@@ -203,4 +225,5 @@ def _straightened_cells(f: Node, ranges: Ranges, g: Node) -> Iterator[tuple[Node
         if not is_zero(cell.f):
             position, _, box = cell.chart()
             with suppress(Undefined):
-                yield substitute(cell.f, {y: position}), box, substitute(g, {y: position})
+                moved, there = _substituted(cell.f, g, {y: position}, box)
+                yield moved, box, there

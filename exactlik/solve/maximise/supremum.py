@@ -23,7 +23,7 @@ from ...real.box import Ranges
 from ..decompose.cells import Cell, Decomposition
 from ..decompose.cylindrical import decompose, tested_variables
 from ..decompose.elimination import maximise_out
-from ..decompose.envelopes import envelopes, filled_in, higher_end, holes_in, suits_algebra
+from ..decompose.envelopes import envelopes, filled_in, higher_end, holes_in, suits_algebra, unmarked_holes
 from ..decompose.subproblems import Subproblem, fibres, held_variables, independent_factors, lone_variable, slabs
 from ..ranges import without
 from ..suprema import (
@@ -80,6 +80,11 @@ def _linked(f: Node, ranges: Ranges) -> Supremum:
         return maximise(f, ranges)
     if not f.has_branches:
         return _smooth(f, ranges)
+    found = _with_branches(f, ranges)
+    return _WithoutHoles(found, f) if unmarked_holes(f, ranges) else found
+
+
+def _with_branches(f: Node, ranges: Ranges) -> Supremum:
     if (x := lone_variable(f)) is not None:
         return Best(_each(slabs(f, ranges, x)))
     if len(ranges) > 2:
