@@ -7,8 +7,6 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from flint import acb, arb, fmpq
@@ -20,7 +18,7 @@ from ..expr.nodes import Call, Node
 from ..expr.program import BALLS, BOXES, Arithmetic, Number, program
 from ..real import Exact, spend, working
 from ..real.interval import Interval
-from ..real.precision import bits
+from ..real.precision import bits, wanted_bits
 
 if TYPE_CHECKING:
     from . import column_rules
@@ -30,22 +28,11 @@ else:
 OBSERVATION = Symbol("x_i", observation=True)  # the assumption keeps it apart from any symbol of the user's
 RULE_BITS = 80  # about as many as Gauss's rules keep
 _QUICK_BITS = 300  # up to this working precision they serve all the same
-_wanted_bits = ContextVar("wanted_bits", default=0)
 _LONG, _SHORT_RUN = 500, 30
 _SAMPLES = 12
 _COMMON = 8  # a number is common if more than one observation in so many has it
 _GOOD = 2.0**-70  # the largest error of a rule, for each observation
 _TAME = 8  # the most by which a run's spread may exceed the size of the whole sum
-
-
-@contextmanager
-def wanting(accuracy: int) -> Iterator[None]:
-    """Within the block, a sum that must be more accurate than the rules are takes every term at once."""
-    token = _wanted_bits.set(accuracy)
-    try:
-        yield
-    finally:
-        _wanted_bits.reset(token)
 
 
 class Column(Caching):
@@ -126,7 +113,7 @@ class Column(Caching):
             inputs = [[*map(acb, each)] if on is BOXES else each for each in (point.values(), data)]
             return compiled.run_many(*inputs[0], inputs[1], on=on)
 
-        if point and len(self) > _LONG and bits() <= _QUICK_BITS and _wanted_bits.get() <= RULE_BITS:
+        if point and len(self) > _LONG and bits() <= _QUICK_BITS and wanted_bits() <= RULE_BITS:
             return self._by_rules(terms, functools.partial(terms, on=BOXES))
         data = self.balls(64 * (bits() // 64 + 1))
         if arithmetic is BALLS and type(term) is Call and term.function.name == "log":  # one logarithm, not thousands

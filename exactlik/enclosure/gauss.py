@@ -27,10 +27,9 @@ from ..real import ONE, Piece, Value, spend, working
 from ..real.balls import INFINITE, UNKNOWN, magnitude
 from ..real.box import Box, Edge, Ranges, precision_for, split
 from ..real.interval import EVERYTHING, Interval
-from ..real.precision import TimeUp, at_most, bits
+from ..real.precision import TimeUp, at_most, bits, wanting
 from .asymptotic_scale import AsymptoticScale
 from .branch_bound import BranchAndBound
-from .column import wanting
 from .estimate import estimate_integral
 from .taylor import RangeEnclosure, range_enclosure
 
@@ -38,7 +37,7 @@ _ELLIPSES = (2.0, 4.0, 12.0, 60.0)
 _LEAP = 6  # a neighbourhood of a singular or infinite end shrinks by 2**_LEAP at a time
 _DEEPEST = 20_000
 _MANY_FACTORS, _AMPLE_BITS = 50, 150
-_MANY_PARTS, _COLUMN_BITS = 500, 70  # as many bits as a sum over a column gives quickly
+_MANY_PARTS, _COLUMN_BITS = 500, 72  # as many bits as a sum over a column gives quickly
 FIRST_BITS_IN_A_PLANE = 40  # enough for six digits of what is built on it
 _PROOF_SECONDS = 2  # that an estimate waits for the proved value
 

@@ -52,6 +52,7 @@ class _Withheld(BaseException):
 
 DEFAULT_BUDGET = Budget()
 _budget = ContextVar("budget", default=DEFAULT_BUDGET)
+_wanted_bits = ContextVar("wanted_bits", default=0)
 _lock = RLock()
 _owner: int | None = None  # the thread that holds the lock
 _deadline = math.inf  # that of the owner
@@ -147,6 +148,20 @@ class working:
 def bits() -> int:
     """The precision of the enclosing `working` block."""
     return int(ctx.prec)
+
+
+@contextmanager
+def wanting(accuracy: int) -> Iterator[None]:
+    """Say how many of the working bits are needed, so that a quick route that keeps fewer is passed over."""
+    token = _wanted_bits.set(accuracy)
+    try:
+        yield
+    finally:
+        _wanted_bits.reset(token)
+
+
+def wanted_bits() -> int:
+    return _wanted_bits.get()
 
 
 def bits_for(digits: int) -> int:

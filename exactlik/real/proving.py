@@ -18,7 +18,7 @@ from .balls import UNKNOWN, dyadic, magnitude, mpf_bounds, to_mpf
 from .base import Real
 from .digits import Mode, figures_of_ball, figures_of_fraction, written_figures
 from .identities import proved_fraction
-from .precision import TimeUp, afford, at_most, bits_for, current_budget, out_of_time, spend, working
+from .precision import TimeUp, afford, at_most, bits_for, current_budget, out_of_time, spend, wanting, working
 
 GUARD_BITS = 16
 _BOUND_FIGURES = 12  # of each end of the enclosure in a message
@@ -66,7 +66,7 @@ def decide(
     on_fraction: Callable[[fmpq], Answer | None] | None = None,
 ) -> Answer:
     """The first answer that an enclosure proves. No ball settles a tie, so that goes to `on_fraction`."""
-    with working(start) as block:
+    with working(start) as block, wanting(start):
         try:
             if start > _COSTLY_BITS:
                 _rehearse(value, start)

@@ -1,8 +1,11 @@
 """A long sample, held as one term over a column, against the same sample held as a tree."""
 
+import math
 import pickle
 import random
+from fractions import Fraction
 
+import mpmath
 import pytest
 from sympy import Symbol, oo, stats
 
@@ -116,3 +119,14 @@ def test_both_ends_of_a_long_uniform_sample():
     data = [2.00057, *[3] * 998, 4.998504]
     L = el.Likelihood.from_sample(stats.Uniform("x", t, s), data, {t: LINE, s: LINE})
     assert [*map(float, L.support_set(8, of=t))] == pytest.approx([4.998504 - 2.997934 * 8**0.001, 2.00057], rel=1e-12)
+
+
+def test_thirty_digits_of_a_long_sum_need_no_spare_precision():
+    """Gauss's rules keep about 21 digits, so here every term must be taken at the first try."""
+    data = [Fraction(k * k % 1009, 100) + Fraction(k, 10**4) for k in range(600)]
+    L = el.Likelihood.from_sample(stats.Cauchy("x", t, 1), data, {t: LINE})
+    with el.budget(extra_bits=1):
+        found = f"{L(2):.29e}"
+    exact = math.prod(1 + (x - 2) ** 2 for x in data)
+    with mpmath.workdps(50):
+        assert abs(mpmath.mpf(found) * mpmath.pi**600 * exact.numerator / exact.denominator - 1) < 1e-29
