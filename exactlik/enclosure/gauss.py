@@ -30,6 +30,7 @@ from ..real.interval import EVERYTHING, Interval
 from ..real.precision import TimeUp, at_most, bits, wanting
 from .asymptotic_scale import AsymptoticScale
 from .branch_bound import BranchAndBound
+from .column_sum import has_long_sum
 from .estimate import estimate_integral
 from .taylor import RangeEnclosure, range_enclosure
 
@@ -38,7 +39,7 @@ _LEAP = 6  # a neighbourhood of a singular or infinite end shrinks by 2**_LEAP a
 _DEEPEST = 20_000
 _MANY_FACTORS, _AMPLE_BITS = 50, 150
 _MANY_PARTS, _COLUMN_BITS = 500, 72  # as many bits as a sum over a column gives quickly
-FIRST_BITS_IN_A_PLANE = 40  # enough for six digits of what is built on it
+_BITS_IN_A_PLANE = 40  # enough for six digits of what is built on it
 _PROOF_SECONDS = 2  # that an estimate waits for the proved value
 
 
@@ -87,7 +88,14 @@ class Quadrature(Value):
             if len(factors(self.f)[1]) > _MANY_FACTORS:
                 return _AMPLE_BITS
             return _COLUMN_BITS if self.f.size() > _MANY_PARTS else 0
-        return FIRST_BITS_IN_A_PLANE if len(self.box) == 2 else 0
+        return _BITS_IN_A_PLANE if len(self.box) == 2 else 0
+
+    @property
+    def cheap_bits(self) -> int:
+        """The precision past which each further bit is dear, or 0 if there is none."""
+        if len(self.box) > 1:
+            return _BITS_IN_A_PLANE
+        return _COLUMN_BITS if has_long_sum(self.f) else 0
 
     def integration(self) -> Integration:
         return Integration(self, bits())

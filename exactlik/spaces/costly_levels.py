@@ -1,4 +1,4 @@
-"""A level that holds an integral in several dimensions, where each further bit is dear."""
+"""A level that holds an integral in several dimensions or of a long sample, where each further bit is dear."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from flint import arb
 
-from ..enclosure.gauss import FIRST_BITS_IN_A_PLANE, Quadrature
+from ..enclosure.gauss import Quadrature
 from ..real import Value, working
 from ..real.precision import bits
 from ..real.value import Alias
@@ -18,15 +18,15 @@ _SPARE_BITS = 96  # about what a search adds to the digits asked for, to cover i
 class _Sparing(Alias):
     """The same number, enclosed without a search's spare bits. A search that does need them raises its precision."""
 
-    def __init__(self, level: Value) -> None:
-        self.parts = (level,)
+    def __init__(self, level: Value, cheap_bits: int) -> None:
+        self.parts, self.cheap_bits = (level,), cheap_bits
 
     @property
     def target(self) -> Value:
         return self.parts[0]
 
     def _enclose(self) -> arb:
-        with working(max(min(bits(), FIRST_BITS_IN_A_PLANE), bits() - _SPARE_BITS)):
+        with working(max(min(bits(), self.cheap_bits), bits() - _SPARE_BITS)):
             return self.target.ball()
 
     def _find_key(self) -> Hashable:
@@ -34,12 +34,12 @@ class _Sparing(Alias):
 
 
 def for_search(level: Value) -> Value:
-    return _Sparing(level) if _is_costly(level) else level
+    return _Sparing(level, cheap_bits) if (cheap_bits := _cheap_bits(level)) else level
 
 
-def _is_costly(value: Value) -> bool:
+def _cheap_bits(value: Value) -> int:
     if isinstance(value, Quadrature):
-        return len(value.box) > 1
+        return value.cheap_bits
     if isinstance(value, Pending):
-        return value.found is not None and _is_costly(value.found)
-    return any(map(_is_costly, value.parts))
+        return 0 if value.found is None else _cheap_bits(value.found)
+    return min(filter(None, map(_cheap_bits, value.parts)), default=0)

@@ -29,7 +29,7 @@ def level_region(space: Space, f: Node, level: Value, strict: bool, source: Sour
     """The values of the only parameter where f > level, or f >= level if not strict."""
     g, regions, _ = on_boxes(space, f, EVERYWHERE)
     ((x, region),) = regions.items()
-    pieces = []
+    pieces, level = [], for_search(level)
     for piece, gap in zip(region.pieces, _gaps(g, regions, level)):
         if gap > 0:
             pieces.append(piece)
