@@ -85,7 +85,8 @@ def main():
 
 
 def ratio(number, unit="x"):
-    return f"{number:.0f}{unit}" if number >= 100 else f"{number:.{1 if number >= 10 else 2}f}{unit}"
+    places = 0 if number >= 100 else 1 if number >= 10 else 2 if number >= 0.01 else 4
+    return f"{number:.{places}f}{unit}"
 
 
 if __name__ == "__main__":
