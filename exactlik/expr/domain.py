@@ -15,7 +15,7 @@ import sympy
 from sympy import Symbol
 
 from ..errors import Undecided
-from ..real import ZERO, Piece, Region, Value, spend, working
+from ..real import ONE, ZERO, Exact, Piece, Region, Value, spend, working
 from ..real.arithmetic import as_integer, is_exactly
 from ..real.assumptions import is_splitting
 from ..real.box import Ranges
@@ -37,6 +37,11 @@ from .nodes import (
     branch,
     children_first,
     exponent_of,
+    factors,
+    is_composite,
+    is_zero,
+    multiply,
+    product,
 )
 from .program import interval_over
 
@@ -94,6 +99,29 @@ def with_domain_of(parts: Iterable[Node], node: Node, ranges: Ranges) -> Node:
     holes = [hole for part in parts for hole in requirements(part, ranges) if hole.signs != NOT_NEGATIVE]
     kept = set(requirements(node, ranges)) if holes else set()
     return provided([hole for hole in holes if hole not in kept], node, NO_VALUE)
+
+
+def cut_off_by_steps(node: Node, ranges: Ranges) -> Node:
+    """A product whose factors need not be real where another takes a case that is zero, as in Heaviside(x) * sqrt(x).
+
+    Those factors are made zero there. That changes no value which the product had, and lasts inside a sum or a power.
+    """
+    if not (node.has_branches and is_composite(node)):
+        return node
+    scale, powers = factors(node)
+    steps = [base for base, n in powers.items() if type(base) is Branch and type(n) is Exact and n > 0]
+    needs = {base: requirements(multiply([(base, n)]), ranges) for base, n in powers.items()} if steps else {}
+    partly_real = {base: powers[base] for base in needs if any(-1 not in each.signs for each in needs[base])}
+    inner = multiply(partly_real.items())
+    support = product(
+        with_leaves(step, lambda leaf: ZERO_NODE if is_zero(leaf) else ONE_NODE)
+        for step in steps
+        if step not in partly_real and step.variables & inner.variables
+    )
+    if type(support) is Const:
+        return node
+    others = [pair for pair in powers.items() if pair[0] not in partly_real]
+    return multiply([*others, (branch(support, ZERO_NODE, ZERO_NODE, inner), ONE)], scale)
 
 
 def require_known_domain(node: Node, ranges: Ranges) -> None:

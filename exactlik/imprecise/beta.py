@@ -31,6 +31,7 @@ from ..real.arithmetic import as_integer
 from ..real.comparison import order_if_known
 from ..real.formatting import with_fraction
 from ..spaces.space import Hypothesis, Space, check_names
+from ..spaces.validity import read_gamble
 from ..spaces.witness import Probability
 from ..validation import as_choice, as_count, as_count_or_symbol, as_positive, as_probability
 from .extremes import event_bound, mean_bound
@@ -144,7 +145,7 @@ class ImpreciseBeta:
         return self._expectation(g, -1, LOWER_MEAN)
 
     def _expectation(self, g: ExpressionLike, direction: int, label: Label) -> Value:
-        function = FunctionGamble(self.space.read_function(g, "g", self.constants), (self.theta,))
+        function = FunctionGamble(read_gamble(self.space, g, self.constants), (self.theta,))
         bound = functools.partial(mean_bound, function, self.posteriors, direction)
         return solved(bound, bool(self.constants)).named(label, function.g, self.s)
 
@@ -287,7 +288,7 @@ class ImpreciseBetaPair:
         return self._expectation(g, -1, PAIR_LOWER_MEAN)
 
     def _expectation(self, g: ExpressionLike, direction: int, label: Label) -> Value:
-        node = self.space.read_function(g, "g")
+        node = read_gamble(self.space, g)
         with working():
             return joint_mean_bound(self.families, node, direction).named(label, node)
 

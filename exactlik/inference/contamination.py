@@ -22,6 +22,7 @@ from ..real.formatting import with_fraction
 from ..real.provisos import given
 from ..spaces.measure import MeasureLike
 from ..spaces.space import Hypothesis, Point
+from ..spaces.validity import read_gamble
 from ..spaces.witness import Probability
 from ..validation import as_probability
 from .expectations import upper_expectation
@@ -210,11 +211,14 @@ class Contamination(WeightedMethod):
 
     def upper_expectation(self, g: ExpressionLike) -> Value:
         """The largest posterior mean of g. With g the chance of a future event, a predictive probability."""
-        return self._upper_mean(node := self.likelihood.read(g, "g")).named(UPPER_MEAN, node)
+        return self._upper_mean(node := self._gamble(g)).named(UPPER_MEAN, node)
 
     def lower_expectation(self, g: ExpressionLike) -> Value:
         """The smallest posterior mean of g."""
-        return (-self._upper_mean(-(node := self.likelihood.read(g, "g")))).named(LOWER_MEAN, node)
+        return (-self._upper_mean(-(node := self._gamble(g)))).named(LOWER_MEAN, node)
+
+    def _gamble(self, g: ExpressionLike) -> Node:
+        return read_gamble(self.likelihood.space, g, self.likelihood.constants)
 
     def _upper_mean(self, g: Node) -> Value:
         self.normaliser  # noqa: B018 (refuses an integral of zero or infinity)

@@ -22,6 +22,7 @@ from ..expr.domain import (
     NOT_NEGATIVE,
     POSITIVE,
     Requirement,
+    cut_off_by_steps,
     possible_signs,
     power_requirements,
     provided,
@@ -216,7 +217,11 @@ class Reader:
         self._met_infinity = False
 
     def read(self, expression: sympy.Basic) -> Node:
-        """A node with the expression's values and holes: a hole that cancels on the way is put back."""
+        """A node with the expression's values and holes."""
+        return cut_off_by_steps(self._with_holes(expression), self.ranges)
+
+    def _with_holes(self, expression: sympy.Basic) -> Node:
+        """A hole that cancels on the way is put back."""
         check_depth(expression, self.name)
         node, needed = self._with_requirements(expression)
         if not needed:
@@ -301,7 +306,7 @@ class Reader:
         if self._partly_real and option.is_number and option.is_extended_real is False:
             return NO_VALUE  # sympy has taken a root inside a Piecewise, and left I in one case
         with suppress(Undefined):  # it has no value anywhere, as 1/r has none in the case r = 0
-            return NO_VALUE if option in (sympy.nan, sympy.zoo) else self.read(option)
+            return NO_VALUE if option in (sympy.nan, sympy.zoo) else self._with_holes(option)
         return NO_VALUE
 
     def _term(self, term: sympy.Expr) -> tuple[Node, Value]:

@@ -5,9 +5,13 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 
+from sympy import Symbol
+
 from ..errors import InputError, Undecided
 from ..expr.algebra import independent_parts
-from ..expr.nodes import Node
+from ..expr.domain import hull, provided, requirements
+from ..expr.nodes import NO_VALUE, Node, call, walk
+from ..hints import ExpressionLike
 from ..real import working
 from ..real.cases import each_case
 from ..solve.sign.nonnegative import check_not_negative
@@ -25,6 +29,22 @@ def check_on(space: Space, f: Node) -> None:
             each_case(lambda: check_not_negative(g, regions, chart.point if chart else None))
         else:
             check_not_negative(g, regions, chart.point if chart else None)
+
+
+def read_gamble(space: Space, given: ExpressionLike, constants: frozenset[Symbol] = frozenset()) -> Node:
+    """A function whose mean is wanted. A factor that is zero on a stretch must not hide that another has no value.
+
+    An integral would take the function as zero on that stretch, while a supremum would leave the stretch out.
+    """
+    if not (g := space.read_function(given, "g", constants)).has_branches:
+        return g
+    with working():
+        if needed := [each for each in requirements(g, hull(space.regions)) if -1 not in each.signs]:
+            try:
+                check_on(space, call("exp", g))
+            except InputError as error:
+                raise InputError(f"g is not valid on the space: {error}") from None
+        return provided(needed, g, NO_VALUE) if NO_VALUE in walk(g) else g
 
 
 def check_this_case(space: Space, f: Node) -> None:

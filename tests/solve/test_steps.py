@@ -1,0 +1,58 @@
+"""A step that is zero where another factor is not real. Each value is derived by hand."""
+
+import pytest
+from sympy import Abs, Heaviside, Max, Piecewise, Rational, sign, sqrt, symbols
+
+import exactlik as el
+
+x, y = symbols("x y")
+UNIT = {x: (0, 1)}
+u = x - Rational(3, 4)
+ROOTS = [  # sqrt(u) where u > 0, and 0 where u < 0
+    lambda u: Piecewise((sqrt(u), u > 0), (0, True)),
+    lambda u: Heaviside(u) * sqrt(u),
+    lambda u: Heaviside(u, 0) * sqrt(u),
+    lambda u: Max(u, 0) / sqrt(u),
+    lambda u: Piecewise((2, u > 0), (0, True)) * sqrt(u) / 2,
+    lambda u: Heaviside(u, 0) * Piecewise((sqrt(u), u > 0)),
+]
+
+
+@pytest.mark.parametrize("root", ROOTS)
+def test_a_likelihood_is_zero_where_its_step_is(root):
+    L = el.Likelihood(root(u), UNIT)
+    assert (L(0), L.sup(), L.integral(), (L**2).integral()) == (0, Rational(1, 2), Rational(1, 12), Rational(1, 32))
+    assert el.Likelihood(root(x - y), UNIT | {y: (0, 1)}).integral() == Rational(4, 15)
+
+
+@pytest.mark.parametrize("root", ROOTS)
+def test_a_gamble_is_zero_where_its_step_is(root):
+    """With a flat L, half of the prior goes to a point where g is 0, or else 1/2. The other half has the mean 1/12."""
+    model = el.Contamination(el.Likelihood(1, UNIT), epsilon=Rational(1, 2))
+    assert f"{model.lower_expectation(root(u)):.6f} {model.upper_expectation(root(u)):.6f}" == "0.041667 0.291667"
+
+
+@pytest.mark.parametrize("root", ROOTS)
+def test_a_quantity_is_zero_where_its_step_is(root):
+    assert str(el.Likelihood(x * (1 - x), UNIT).mle(of=root(u))) == "{0}"
+
+
+@pytest.mark.parametrize(
+    "g",
+    [
+        1 + Heaviside(u) * sqrt(u),
+        (1 + sign(u)) * sqrt(u),
+        (u + Abs(u)) * sqrt(u),
+        1 + Heaviside(u) * Piecewise((x, u > 0)),
+        (1 + sign(u)) * Piecewise((x, u > 0)),
+    ],
+)
+@pytest.mark.parametrize("model", [el.Contamination(el.Likelihood(1, UNIT)), el.ImpreciseBeta(2, 3, x)])
+def test_a_gamble_with_no_value_on_a_stretch_is_refused(model, g):
+    with pytest.raises(el.InputError, match=r"not real|no value"):
+        f"{model.lower_expectation(g):.6g}"
+
+
+def test_a_step_that_comes_too_early_hides_nothing():
+    with pytest.raises(el.InputError, match="not real"):
+        el.Likelihood(Heaviside(x - Rational(1, 4)) * sqrt(u), UNIT).sup()
