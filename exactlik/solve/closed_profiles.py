@@ -65,8 +65,9 @@ class ClosedProfile(NamedTuple):
 
     def has_whole_fibres(self, f: Node, piece: Piece) -> bool:
         """A proof that inside y's range f has no hole that depends on y. The peak could otherwise fall into one."""
-        holes = unmarked_holes(f, self.others | {self.y: open_interval(*ends_of(piece))})
-        return not any(self.y in hole.test.variables for hole in holes)
+        inside = self.others | {self.y: open_interval(*ends_of(piece))}
+        tests = [hole.test for hole in unmarked_holes(f, inside) if self.y in hole.test.variables]
+        return all(is_misfit_positive(test, inside) for test in tests)
 
     def normal_area(self, piece: Piece) -> Node | None:
         """The integral of f over y, for a normal mean on the line or a half of it."""
@@ -213,7 +214,7 @@ def _over_chance(f: Node, y: Symbol, ranges: Ranges) -> Iterator[ClosedProfile]:
         if y in (k := factorised(v - 1) / u).variables or not is_positive(k, ranges):
             return
         rest, (u, v), b = rest - a * log_abs(k), (k * u / v, 1 / v), -a - b
-    if (ratio := in_powers_of(u, y, 1)) is None:
+    if (ratio := in_powers_of(u, y, 1)) is None or y not in factorised(u).variables:
         return
     inside = {x: piece._replace(low_open=True, high_open=True) for x, piece in ranges.items()}
     is_a_chance = all(is_positive(factorised(each), inside) for each in (u, v))

@@ -9,7 +9,8 @@ from flint import arb
 from ..enclosure.estimate import estimate_supremum
 from ..errors import Undecided
 from ..expr.algebra import fix
-from ..expr.nodes import ONE_NODE, Const, Node, value_of
+from ..expr.domain import hull, provided, requirements
+from ..expr.nodes import Const, Node, value_of
 from ..expr.pointwise import Table, table_for
 from ..real import Piece, Value
 from ..real.box import Ranges
@@ -90,7 +91,7 @@ def maximisers(space: Space, f: Node, source: Source = ()) -> list[Place]:
 
 def _domain_of(space: Space, f: Node) -> list[Place]:
     """The places where f has a value: its maximisers, if it is zero throughout."""
-    g, regions, chart = on_boxes(space, ONE_NODE, EVERYWHERE, f)
+    g, regions, chart = on_boxes(space, provided(requirements(f, hull(space.regions))), EVERYWHERE, f)
     supremum = _maximise(g, regions)
     return _places(space, supremum, chart) if supremum.value.sign() else []
 

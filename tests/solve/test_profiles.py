@@ -172,3 +172,79 @@ def test_a_hole_that_cancels_when_the_quantity_is_rewritten(factor, of, expected
     """The set is t + u <= 1. Each quantity is least at the origin, which is a hole, and greatest at another corner."""
     v = sympy.Symbol("v")
     assert str(el.Likelihood(v * (2 - t - u) * factor, SQUARE | {v: (0, 1)}).support_set(2, of=of)) == expected
+
+
+TANGENT = exp(t - u**2 - t**2 / 2 - t * u**4)
+
+
+def test_a_set_that_touches_a_face_along_a_contour():
+    """The supremum is exp(1/2), and L >= 1 on an oval from the origin to (2, 0), where the quantity is extreme."""
+    v, of = sympy.Symbol("v"), t + u**2 / 4
+    L = el.Likelihood(TANGENT, {t: sympy.Interval.open(0, 3), u: (-2, 2)})
+    assert str(L.support_set(exp(HALF), of=of)) == "(0, 2]"
+    unreached = el.Likelihood(v * TANGENT, {t: (0, 3), u: (-2, 2), v: sympy.Interval.open(0, 1)})
+    assert str(unreached.support_set(exp(HALF), of=of)) == "(0, 2)"
+
+
+def test_a_value_that_an_open_face_takes_only_at_its_corners():
+    """The set keeps away from u = 1/2, so the quantity is not 0. Its ends are at u = 1, t = 1/6 and u = 0, t = 1/3."""
+    L = el.Likelihood(exp((2 * u - 1) ** 2 - t - t * u**4), {t: sympy.Interval.open(0, 1), u: (0, 1)})
+    found = L.support_set(exp(R(1, 3)), of=(1 - 2 * u) * (u * (1 - u) + t))
+    assert str(found) == "[-0.166667, 0) U (0, 0.333333]"
+
+
+def test_a_fibre_of_holes_that_lies_wholly_above_the_level():
+    """L is between 1 and 2, but has no value where t = 0."""
+    L = el.Likelihood(1 + exp(-(t**2) - u**2) / (1 + 1 / (t * exp(u) + t * u**4) ** 2), {t: (-1, 2), u: LINE})
+    assert str(L.support_set(8, of=t)) == "[-1, 0) U (0, 2]"
+
+
+def test_a_contour_of_the_quantity_that_is_made_of_holes():
+    """Each set straddles the curve on which the quantity would be 0."""
+    v = sympy.Symbol("v")
+    L = el.Likelihood(exp(-(t**2) - u**2 - t * u - u**4), {t: (-HALF, HALF), u: (-HALF, HALF)})
+    with pytest.raises(el.Undecided, match="no value"):
+        str(L.support_set(exp(R(1, 20)), of=(1 + u**2) / (1 + 1 / (t + u**3))))
+    L = el.Likelihood(exp(-((t - 1) ** 2) - (u - HALF) ** 2 - t * (u - HALF) ** 4), {t: (HALF, 2), (u, v): "simplex"})
+    with pytest.raises(el.Undecided, match="no value"):
+        str(L.support_set(exp(R(1, 20)), of=t / (1 + 1 / (u**2 - R(1, 4)))))
+
+
+def test_a_chance_from_which_a_parameter_cancels():
+    """The chance is 3/8 wherever it has a value, so it cannot be moved to 1/2."""
+    chance = R(1, 8) + (u + t**3) / (4 * u + 4 * t**3)
+    L = el.Likelihood(chance**2 * (1 - chance) ** 2 * exp(-t), {t: (0, 1), u: LINE})
+    assert L.sup().exact == R(15, 64) ** 2
+    assert str(L.support_set(2, of=t)) == "[0, 0.693147]"
+
+
+def test_a_positive_sum_of_squares_is_no_hole():
+    """Where t is held, the least sum of squares is its minimum plus (t - estimate)**2 / variance."""
+    v = sympy.Symbol("v")
+    X, y = sympy.Matrix([[1, x, x**2] for x in (1, 2, 4, 8, 16)]), sympy.Matrix([3, 5, 6, 8, 9])
+    inverse = (X.T * X).inv()
+    best = inverse * X.T * y
+    misfit = sum(residual**2 for residual in y - X * sympy.Matrix([t, u, v]))
+    reach = sqrt(inverse[0, 0] * (y - X * best).dot(y - X * best))
+    L = el.Likelihood(misfit**-3, {t: LINE, u: LINE, v: LINE})
+    assert_ends(L.support_set(8, of=t), [(best[0] - reach, best[0] + reach)])
+
+
+def test_a_hole_that_cancels_at_a_cut():
+    """The quantity is real only where u = 1/2. There L is 1, but has no value at t = 0."""
+    v = sympy.Symbol("v")
+    L = el.Likelihood((t + 2 * (u - HALF) ** 4) / (t + (u - HALF) ** 4), {t: (0, 1), (u, v): "simplex"})
+    assert str(L.support_set(4, of=t + sqrt(-((u - HALF) ** 2)))) == "(0, 1]"
+
+
+def test_a_hole_that_cancels_in_a_function_of_a_sum():
+    """The quantity is 2 + s**51, with no value at s = 0, and the set is s**2 <= 1."""
+    s = t + u**3
+    L = el.Likelihood(1 / (1 + s**2), {t: (-1, 1), u: (-1, 1)})
+    assert str(L.support_set(2, of=s**51 + (2 * t + 2 * u**3) / s)) == "[1, 2) U (2, 3]"
+
+
+def test_a_hole_is_no_maximiser_of_a_likelihood_that_is_zero():
+    v = sympy.Symbol("v")
+    L = el.Likelihood(((v + 1) ** 2 - v**2 - 2 * v - 1) / (t + u**3), SQUARE | {v: (0, 1)})
+    assert str(L.mle(of=t + u)) == "(0, 2]"

@@ -18,7 +18,7 @@ from ...expr.algebra import (
     rebuild,
     substitute,
 )
-from ...expr.domain import NONZERO, NOT_NEGATIVE, POSITIVE, Requirement, requirements
+from ...expr.domain import NONZERO, NOT_NEGATIVE, POSITIVE, Requirement, requirements, with_domain_of
 from ...expr.nodes import (
     ZERO_NODE,
     Call,
@@ -60,7 +60,9 @@ def as_function_of(f: Node, inner: Node) -> Node | None:
         return replacement if part == term else rebuild(part, change)
 
     with suppress(InputError):
-        return outer if (outer := change(f)).variables <= {T} else None
+        if (outer := change(f)).variables <= {T}:
+            outer = with_domain_of([1 / change(hole.test) for hole in unmarked_holes(f, {})], outer, {})
+        return outer if outer.variables <= {T} else None
     return None
 
 

@@ -31,16 +31,17 @@ from ...real import INFINITY, MINUS_INFINITY, Piece, Region, Value, compare
 from ...real.box import Ranges
 from ..closed_profiles import ClosedProfile, in_order_of_use
 from ..decompose.cylindrical import decompose, without_logs
-from ..decompose.envelopes import envelopes, unmarked_holes
+from ..decompose.envelopes import envelopes, holes_in, unmarked_holes
 from ..decompose.subproblems import fibres, held_variables, independent_factors, lone_variable, slabs
 from ..maximise.brief import briefly
 from ..maximise.concave import bounded_by_concavity
 from ..maximise.supremum import maximise
+from ..misfits import is_misfit_positive
 from ..ranges import ends_of, open_interval, without
 from ..univariate.branches import front_tests, resolve
 from ..univariate.piecewise import as_piecewise
 from ..univariate.smooth import passes
-from ..univariate.zeros import landmarks
+from ..univariate.zeros import landmarks, zeros
 from .coordinates import T, as_coordinate, as_function_of, composition
 from .images import image, image_of_sum, is_separable
 from .tangency import Profile
@@ -103,7 +104,7 @@ def _linked(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Reg
         (x,) = g.variables
         return composed(g, x, Var(x))
     if (lone := lone_variable(f)) is not None:
-        return over((*slab, g) for slab in slabs(f, ranges, lone, keep_continuous_ends=True))
+        return over((*slab, g) for slab in _slabs_with_holes(f, ranges, lone))
     if (parts := composition(g)) is not None:
         return composed(parts[0], T, parts[1])
     if g.has_branches:
@@ -118,6 +119,8 @@ def _linked(f: Node, ranges: Ranges, level: Value, strict: bool, g: Node) -> Reg
         return region
     if f.has_branches and len(ranges) == 2:
         return over(_straightened_cells(f, ranges, g))
+    if parts_between := _between_lines_of_holes(f, ranges, g):
+        return over((f, part, g) for part in parts_between)
     searched = Profile(f, bounded_by_concavity(f, ranges, level), level, strict, g, profile_set)
     return briefly(Profile.region, len(ranges), searched)
 
@@ -129,7 +132,7 @@ def _substituted(f: Node, g: Node, replacements: dict[Symbol, Node], ranges: Ran
     there = substitute(g, replacements)
     holes = unmarked_holes(f, {}) + unmarked_holes(g, {}) if replacements and ranges else []
     holes = [hole._replace(test=substitute(hole.test, replacements)) for hole in holes]
-    return _with_holes(moved, holes, requirements(there, ranges), ranges), there
+    return _with_holes(moved, holes, unmarked_holes(there, ranges), ranges), there
 
 
 def _with_holes(f: Node, holes: list[Requirement], shown: list[Requirement], ranges: Ranges) -> Node:
@@ -141,6 +144,22 @@ def _with_holes(f: Node, holes: list[Requirement], shown: list[Requirement], ran
     holes = [hole for hole in holes if not hole.is_met_on(ranges)]
     lost = vanishing(holes) - vanishing(shown + unmarked_holes(f, ranges)) if holes else set()
     return times(f, provided(holes)) if any(0 in possible_signs(base, ranges) for base in lost) else f
+
+
+def _slabs_with_holes(f: Node, ranges: Ranges, x: Symbol) -> Iterator[tuple[Node, Ranges]]:
+    """At a cut a slab's formula has x put in, so a hole may have cancelled."""
+    for part, box in slabs(f, ranges, x, keep_continuous_ends=True):
+        yield f if box[x].is_point and not is_zero(part) and unmarked_holes(f, box) else part, box
+
+
+def _between_lines_of_holes(f: Node, ranges: Ranges, g: Node) -> list[Ranges]:
+    """The ranges cut at a hole in one variable, across which f or g may jump. A chart or a face can leave one."""
+    for test, _ in holes_in(f, ranges) + holes_in(g, ranges):
+        if len(test.variables) == 1 and not (test.has_branches or is_misfit_positive(test, ranges)):
+            (x,) = test.variables
+            if cuts := Region.union(Piece(at, at) for at in zeros(test, x, *ends_of(ranges[x]))):
+                return [ranges | {x: piece} for piece in (Region([ranges[x]]) - cuts).pieces]
+    return []
 
 
 def _at_peak(f: Node, profile: ClosedProfile, piece: Piece, level: Value) -> Node | None:

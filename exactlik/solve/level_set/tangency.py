@@ -23,8 +23,11 @@ from ...real.arithmetic import as_integer
 from ...real.box import Box, Ranges, box_of, point_between
 from ...real.comparison import distinct_sorted
 from ...real.interval import Interval
+from ..decompose.envelopes import holes_in
 from ..maximise.supremum import maximise
 from ..outline import side_of_supremum
+from ..ranges import closed_ends, open_interval
+from ..suprema import Point
 from ..univariate.piecewise import joined
 from ..univariate.zeros import landmarks, zeros
 from .connected import ends_if_connected
@@ -94,14 +97,22 @@ class Profile:
                 "or a sum or product of a polynomial in each"
             )
         self.y, self.ratio = solved[0] if solved else (next(iter(ranges)), None)
+        self.inner = {x: open_interval(*_ends(piece)) for x, piece in ranges.items()}
+        if sum(self.y in hole.test.variables for hole in holes_in(g, self.inner)) > 1:  # at most one is a pole
+            raise Undecided("`of` may have no value along one of its contours; write it as one fraction")
+        self.may_hide_holes = False
 
     def region(self) -> Region:
         if type(self.g) is Var and (found := ends_if_connected(self.f, self.ranges, self.level, self.strict, self.y)):
             first, last = (end.value.named(TOUCHING, self.g) if end.is_touching else end.value for end in found)
             return Region([Piece(first, last, *[self.strict or not end.is_touching for end in found])])
         self.f, self.ranges = _in_squares(self.f, self.ranges, self.g)
-        touching = [At(self.g, point).named(TOUCHING, self.g) for point in self.touching_points()]
+        inner, on_faces = self.touching_points()
+        touching = [At(self.g, point).named(TOUCHING, self.g) for point in inner]
         faces, approached = self.faces()
+        # A face that the set only touches has no image, unless the point of contact belongs to the set.
+        if type(self.g) is not Var:
+            approached += [evaluate(self.g, point) for point in on_faces if is_defined(self.g, point)]
         degenerate = [value for value in (*self.degenerate(), *approached) if not value.is_infinite()]
         critical = [*degenerate, *touching, *[end for piece in faces for end in _ends(piece)]]
         ends = [MINUS_INFINITY, *distinct_sorted(v for v in critical if not v.is_infinite()), INFINITY]
@@ -178,11 +189,11 @@ class Profile:
         return reached, approached
 
     def critical_values(self, face: dict[Symbol, Value]) -> list[Value]:
-        """The values at which g may turn back along a face. A face that g does not depend on needs none."""
+        """The values at which g may turn back or stop along a face. A face that g does not depend on needs none."""
         if len((g := fix(self.g, face)).variables) != 1 or g == self.g:
             return []
         (x,) = g.variables
-        critical = landmarks(derivative(g, x), x, *_ends(self.ranges[x]))
+        critical = landmarks(derivative(g, x), x, *_ends(self.ranges[x])) + closed_ends(self.ranges[x])
         return [evaluate(g, {x: at}) for at in critical if is_defined(g, {x: at})]
 
     def check_pole(self, x: Symbol, end: Value) -> None:
@@ -201,6 +212,7 @@ class Profile:
         """The ends of g's range, and its values where it does not depend on y."""
         if type(self.g) is Var:
             yield from _ends(self.ranges[self.y])
+            yield from self.fibres_of_holes() if self.may_hide_holes else ()
             return
         if self.flats is not None:
             marks = [[*self.flats[x], *_ends(piece), point_between(*_ends(piece))] for x, piece in self.ranges.items()]
@@ -212,11 +224,23 @@ class Profile:
         numerator, denominator = ([*coefficients, ZERO_NODE] for coefficients in self.ratio)
         middle = point_between(*_ends(self.ranges[self.y]))
         determinant = factored(numerator[1] * denominator[0] - numerator[0] * denominator[1], x)
-        corners = [{x: a, self.y: b} for a in _ends(self.ranges[x]) for b in _ends(self.ranges[self.y])]
-        for point in [{x: zero, self.y: middle} for zero in zeros(determinant, x, *_ends(self.ranges[x]))] + corners:
+        points = [{x: a, self.y: b} for a in _ends(self.ranges[x]) for b in _ends(self.ranges[self.y])]
+        for zero in landmarks(determinant, x, *_ends(self.ranges[x])):
+            is_pole = not is_defined(self.g, {x: zero, self.y: middle})
+            points.append({x: zero, self.y: point_between(middle, self.ranges[self.y].high) if is_pole else middle})
+        for point in points:
             with suppress(Undefined):
                 if not any(value.is_infinite() for value in point.values()):
                     yield evaluate(self.g, point)
+
+    def fibres_of_holes(self) -> Iterator[Value]:
+        """Values of y that include each at which f has no value throughout. Any one line meets all such fibres."""
+        line = {x: point_between(*_ends(piece)) for x, piece in self.ranges.items() if x != self.y}
+        for hole in holes_in(self.f, self.inner):
+            if self.y in hole.test.variables:
+                if not is_defined(hole.test, line) or is_zero(factored(fix(hole.test, line), self.y)):
+                    raise Undecided(f"the values of {self.y} at which the function has no value could not be found")
+                yield from zeros(fix(hole.test, line), self.y, *_ends(self.ranges[self.y]))
 
     def tangency(self) -> list[Node]:
         """f = level, and the gradients of f and g are parallel; with g's denominator cleared."""
@@ -228,8 +252,8 @@ class Profile:
         parallel = [partials[x] * normal[self.y] - partials[self.y] * normal[x] for x in variables if x != self.y]
         return [enclosure.objective - (log(self.level) if enclosure.logarithmic else self.level), *parallel]
 
-    def touching_points(self) -> Iterator[dict[Symbol, Value]]:
-        """Every inner solution of `tangency`.
+    def touching_points(self) -> tuple[list[Point], list[Point]]:
+        """Every solution of `tangency`: those inside, and those on a face.
 
         A box is dropped only if f misses the level on it, the gradients are nowhere parallel, or Krawczyk's
         test accounts for every solution in it.
@@ -246,12 +270,17 @@ class Profile:
                 if bounds.high >= level.low and (taylor := f.taylor_form(cell.box)):
                     bounds &= taylor.bounds
                 if bounds.high < level.low or (bounds.low > level.high and (taylor or type(self.g) is Var)):
+                    self.may_hide_holes |= not taylor and bounds.low > level.high
                     continue
                 if not (taylor and (self.is_transversal(cell.box, taylor, parallel) or system.settle(cell.box))):
                     search.branch(cell, bisect(f, cell.box, taylor))
-        for solution in system.found:
-            if all(edge.low < x < edge.high for edge, x in zip(domain, solution.point.values())):
-                yield solution.point
+        inner: list[Point] = []
+        on_faces: list[Point] = []
+        for point in (solution.point for solution in system.found):
+            if all(edge.low <= x <= edge.high for edge, x in zip(domain, point.values())):
+                is_inner = all(edge.low < x < edge.high for edge, x in zip(domain, point.values()))
+                (inner if is_inner else on_faces).append(point)
+        return inner, on_faces
 
     def is_transversal(self, box: Box, taylor: TaylorForm, parallel: Program) -> bool:
         """True proves that the gradients of f and g are parallel nowhere in the box."""
