@@ -15,6 +15,7 @@ from ...enclosure.subdivision import bisect, box_precision
 from ...enclosure.taylor import TaylorForm, range_enclosure
 from ...errors import Undecided
 from ...expr.algebra import as_fraction, derivative, evaluate, fix, in_powers_of, is_defined, substitute
+from ...expr.domain import Requirement
 from ...expr.nodes import ONE_NODE, ZERO_NODE, Node, Product, Undefined, Var, branch, is_zero, walk
 from ...expr.polynomial import as_multivariate, factored, real_roots
 from ...expr.program import At, Program, program
@@ -29,7 +30,7 @@ from ..outline import side_of_supremum
 from ..ranges import closed_ends, open_interval
 from ..suprema import Point
 from ..univariate.piecewise import joined
-from ..univariate.zeros import landmarks, zeros
+from ..univariate.zeros import landmarks
 from .connected import ends_if_connected
 
 TOUCHING = Label.candidate("the value where L equals the level and the gradients of L and {0} are parallel")
@@ -51,6 +52,10 @@ def _flat_lines(g: Node, variables: tuple[Symbol, ...]) -> dict[Symbol, list[Val
 
 def _ends(piece: Piece) -> tuple[Value, Value]:
     return piece.low, piece.high
+
+
+def _inner_holes(f: Node, ranges: Ranges) -> list[Requirement]:
+    return holes_in(f, {x: open_interval(*_ends(piece)) for x, piece in ranges.items()})
 
 
 def _inset(piece: Piece) -> Piece:
@@ -97,8 +102,7 @@ class Profile:
                 "or a sum or product of a polynomial in each"
             )
         self.y, self.ratio = solved[0] if solved else (next(iter(ranges)), None)
-        self.inner = {x: open_interval(*_ends(piece)) for x, piece in ranges.items()}
-        if sum(self.y in hole.test.variables for hole in holes_in(g, self.inner)) > 1:  # at most one is a pole
+        if sum(self.y in hole.test.variables for hole in _inner_holes(g, ranges)) > 1:  # at most one is a pole
             raise Undecided("`of` may have no value along one of its contours; write it as one fraction")
         self.may_hide_holes = False
 
@@ -236,11 +240,11 @@ class Profile:
     def fibres_of_holes(self) -> Iterator[Value]:
         """Values of y that include each at which f has no value throughout. Any one line meets all such fibres."""
         line = {x: point_between(*_ends(piece)) for x, piece in self.ranges.items() if x != self.y}
-        for hole in holes_in(self.f, self.inner):
+        for hole in _inner_holes(self.f, self.ranges):
             if self.y in hole.test.variables:
                 if not is_defined(hole.test, line) or is_zero(factored(fix(hole.test, line), self.y)):
                     raise Undecided(f"the values of {self.y} at which the function has no value could not be found")
-                yield from zeros(fix(hole.test, line), self.y, *_ends(self.ranges[self.y]))
+                yield from landmarks(fix(hole.test, line), self.y, *_ends(self.ranges[self.y]))
 
     def tangency(self) -> list[Node]:
         """f = level, and the gradients of f and g are parallel; with g's denominator cleared."""
