@@ -9,7 +9,7 @@ from exactlik.imprecise.gambles import Shape
 from exactlik.real import INFINITY, ZERO, Exact, working
 from exactlik.special.beta import BetaIntegral
 from exactlik.special.beta_order import Order
-from exactlik.special.gamma import GammaIntegral
+from exactlik.special.gamma import GammaIntegral, _poisson_tail
 from exactlik.special.hypergeometric import FallingTail
 from exactlik.special.kernel_integral import KernelIntegral
 from exactlik.special.series import falling_sum
@@ -80,6 +80,13 @@ def test_incomplete_gamma(rng):
         truth = arb(low).gamma_upper(shape) - (0 if endless else arb(high).gamma_upper(shape))
     for found in rough_balls(rng, lambda: GammaIntegral(*exacts(shape, low), INFINITY if endless else Exact(high))):
         yield found, truth, shape, low, high, endless
+
+
+@containment(draws=20, finite=1)
+def test_the_rest_of_a_poisson_tail(rng):
+    power = rng.randint(500, 600)
+    x = arb(power * fraction(rng, 1.125, 3))
+    yield at_low_order(rng.randint(2, 12), _poisson_tail, power, x), x.gamma_upper(power + 1), power, x
 
 
 @containment(draws=10, finite=1)

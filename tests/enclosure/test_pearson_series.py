@@ -7,7 +7,7 @@ from exactlik.real.interval import Interval
 from exactlik.special.beta import BetaIntegral
 from exactlik.special.gamma import GammaIntegral
 from exactlik.special.pearson import BetaKernel, GammaKernel, Pearson
-from exactlik.special.quantiles import beta_quantile, gamma_quantile
+from exactlik.special.quantiles import _GammaTail, beta_quantile, gamma_quantile
 
 from .containment import at_order, at_precision, containment, exacts, fraction, power, true_beta, true_integral
 
@@ -68,6 +68,16 @@ def test_quantiles(rng):
             Interval(*[end.gamma_lower(a, regularized=1) for end in (gamma.low, gamma.high)]),
         ]
     yield from ((chances, 1 - chance if upper else chance, a, b, upper) for chances in found)
+
+
+@containment(draws=12, finite=1)
+def test_a_tail_from_its_value_nearby(rng):
+    shape, chance, upper = fraction(rng, 0.5, 30), fmpq(1, 40), rng.random() < 0.5
+    equation, first = _GammaTail(*exacts(shape, chance), upper), arb(fraction(rng, 1, 30))
+    second = first + arb((rng.choice([-1, 1]), -rng.randint(8, 20)))
+    at_precision(120, equation.ball, first)
+    truth = (second.gamma_upper if upper else second.gamma_lower)(shape) - chance * arb(shape).gamma()
+    yield at_precision(120, equation.ball, second), truth, shape, upper, second
 
 
 @containment(draws=4, finite=1)

@@ -5,7 +5,8 @@ TERMS = {
     "terms_left_out_of_a_sum_in_fixed_point": [(" + (term + steps) * max(0, most - steps)", "")],
     "hypergeometric_tails": [("arb((result, -places), (error, -places))", "arb((result, -places))")],
     "incomplete_beta": [("n=count).real", "n=count).real.mid()")],
-    "incomplete_gamma": [("term * (1 + (left / (x - left)).union(0))", "term")],
+    "incomplete_gamma": [("(-x).exp() / s * series *", "(-x).exp() / s * series.mid() *")],
+    "the_rest_of_a_poisson_tail": [("term * (1 + (left / (x - left)).union(0))", "term")],
     "a_limit_whose_ball_holds_zero": [
         ("** a / a * arb(1, 1)", "** a / a * 0"),
         ("** s / s * arb(1, 1)", "** s / s * 0"),
