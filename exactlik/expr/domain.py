@@ -104,7 +104,8 @@ def with_domain_of(parts: Iterable[Node], node: Node, ranges: Ranges) -> Node:
 def cut_off_by_steps(node: Node, ranges: Ranges) -> Node:
     """A product whose factors need not be real where another takes a case that is zero, as in Heaviside(x) * sqrt(x).
 
-    Those factors are made zero there. That changes no value which the product had, and lasts inside a sum or a power.
+    Those factors are made zero there, which lasts inside a sum or a power. It changes no value which the product had,
+    and 1/0 and log(0) still have none.
     """
     if not (node.has_branches and is_composite(node)):
         return node
@@ -116,12 +117,18 @@ def cut_off_by_steps(node: Node, ranges: Ranges) -> Node:
     support = product(
         with_leaves(step, lambda leaf: ZERO_NODE if is_zero(leaf) else ONE_NODE)
         for step in steps
-        if step not in partly_real and step.variables & inner.variables
+        if step not in partly_real and step.variables & inner.variables and not _is_abs_or_sign(step)
     )
     if type(support) is Const:
         return node
     others = [pair for pair in powers.items() if pair[0] not in partly_real]
-    return multiply([*others, (branch(support, ZERO_NODE, ZERO_NODE, inner), ONE)], scale)
+    real = [r if is_indicator(r.test) else r._replace(signs=r.signs | {0}) for r in requirements(inner, ranges)]
+    return multiply([*others, (branch(support, ZERO_NODE, provided(real, inner), inner), ONE)], scale)
+
+
+def _is_abs_or_sign(step: Branch) -> bool:
+    below, _, above = step.options
+    return not is_zero(above) and below == -above
 
 
 def require_known_domain(node: Node, ranges: Ranges) -> None:

@@ -10,7 +10,7 @@ from sympy import Symbol
 from ..errors import InputError, Undecided
 from ..expr.algebra import independent_parts
 from ..expr.domain import hull, provided, requirements
-from ..expr.nodes import NO_VALUE, Node, call, walk
+from ..expr.nodes import NO_VALUE, Node, call
 from ..hints import ExpressionLike
 from ..real import working
 from ..real.cases import each_case
@@ -39,12 +39,14 @@ def read_gamble(space: Space, given: ExpressionLike, constants: frozenset[Symbol
     if not (g := space.read_function(given, "g", constants)).has_branches:
         return g
     with working():
-        if needed := [each for each in requirements(g, hull(space.regions)) if -1 not in each.signs]:
+        needed = requirements(g, hull(space.regions))
+        if any(-1 not in each.signs for each in needed):
             try:
                 check_on(space, call("exp", g))
             except InputError as error:
                 raise InputError(f"g is not valid on the space: {error}") from None
-        return provided(needed, g, NO_VALUE) if NO_VALUE in walk(g) else g
+        # A test with branches can be zero on a stretch, as a divisor Max(x, 0) is.
+        return provided(needed, g, NO_VALUE) if any(each.test.has_branches for each in needed) else g
 
 
 def check_this_case(space: Space, f: Node) -> None:

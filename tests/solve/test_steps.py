@@ -1,7 +1,7 @@
 """A step that is zero where another factor is not real. Each value is derived by hand."""
 
 import pytest
-from sympy import Abs, Heaviside, Max, Piecewise, Rational, sign, sqrt, symbols
+from sympy import Abs, Heaviside, Max, Piecewise, Rational, log, sign, sqrt, symbols
 
 import exactlik as el
 
@@ -45,6 +45,8 @@ def test_a_quantity_is_zero_where_its_step_is(root):
         (u + Abs(u)) * sqrt(u),
         1 + Heaviside(u) * Piecewise((x, u > 0)),
         (1 + sign(u)) * Piecewise((x, u > 0)),
+        Heaviside(u, 0) * u / (u + Abs(u)),
+        Heaviside(u, 0) * log(Max(u, 0)),
     ],
 )
 @pytest.mark.parametrize("model", [el.Contamination(el.Likelihood(1, UNIT)), el.ImpreciseBeta(2, 3, x)])
@@ -56,3 +58,18 @@ def test_a_gamble_with_no_value_on_a_stretch_is_refused(model, g):
 def test_a_step_that_comes_too_early_hides_nothing():
     with pytest.raises(el.InputError, match="not real"):
         el.Likelihood(Heaviside(x - Rational(1, 4)) * sqrt(u), UNIT).sup()
+
+
+@pytest.mark.parametrize(
+    ("of", "expected"),
+    [
+        (Abs(x) / sqrt(x + x**2), "(0, 0.57735]"),
+        (sign(x) * log(x), "(-inf, -0.693147]"),
+        (Max(x, 0) / x ** Rational(3, 2), "[1.41421, inf)"),
+        (Abs(x) * sqrt(x - Rational(3, 4)), "{}"),
+    ],
+)
+def test_a_factor_that_is_zero_at_one_point_fills_no_hole(of, expected):
+    """The set is 0 <= x <= 1/2, and no quantity has a value at 0."""
+    L = el.Likelihood(1 - x, UNIT)
+    assert (str(L.support_set(2, of=of)), str(L.mle(of=of))) == (expected, "{}")
