@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from sympy import Symbol
 
-from ..expr.algebra import evaluate, has_value
-from ..expr.nodes import ONE_NODE, Node, Var
+from ..expr.algebra import evaluate, fix, has_value
+from ..expr.domain import provided, requirements
+from ..expr.nodes import ONE_NODE, Node, Var, is_zero
 from ..real import HALF, Piece, Region
 from ..spaces.level_sets import image_region
 from ..spaces.space import Space
@@ -36,7 +37,8 @@ def _values_on(place: Place, g: Node) -> tuple[Piece, ...]:
     if type(g) is Var:
         return (place[g.symbol],)
     point = {x: piece.low for x, piece in place.items() if piece.is_point}
-    if not has_value(g, point):
+    # A step that is zero at the point must not hide that another factor has no value there.
+    if not has_value(g, point) or (g.has_branches and is_zero(fix(provided(requirements(g, place)), point))):
         return ()
     if g.variables <= point.keys():
         return (Piece(value := evaluate(g, point), value),)

@@ -66,6 +66,8 @@ def test_a_step_that_comes_too_early_hides_nothing():
         (Abs(x) / sqrt(x + x**2), "(0, 0.57735]"),
         (sign(x) * log(x), "(-inf, -0.693147]"),
         (Max(x, 0) / x ** Rational(3, 2), "[1.41421, inf)"),
+        (Heaviside(x, 0) / x, "[2, inf)"),
+        (Heaviside(x, 0) * log(x), "(-inf, -0.693147]"),
         (Abs(x) * sqrt(x - Rational(3, 4)), "{}"),
     ],
 )
