@@ -8,9 +8,9 @@ from contextlib import suppress
 from sympy import Symbol
 
 from ..errors import InputError, Undecided
-from ..expr.algebra import independent_parts
+from ..expr.algebra import independent_parts, split_indicators
 from ..expr.domain import hull, provided, requirements
-from ..expr.nodes import NO_VALUE, Node, call
+from ..expr.nodes import NO_VALUE, ZERO_NODE, Node, branch, call
 from ..hints import ExpressionLike
 from ..real import working
 from ..real.cases import each_case
@@ -38,6 +38,9 @@ def read_gamble(space: Space, given: ExpressionLike, constants: frozenset[Symbol
     """
     if not (g := space.read_function(given, "g", constants)).has_branches:
         return g
+    step, rest = split_indicators(g)
+    if step.variables and rest.variables:  # where a step of 0 and 1 is zero so is g, also once a constant is added
+        g = branch(step, ZERO_NODE, ZERO_NODE, rest)
     with working():
         needed = requirements(g, hull(space.regions))
         if any(-1 not in each.signs for each in needed):

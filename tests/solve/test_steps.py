@@ -45,14 +45,23 @@ def test_a_quantity_is_zero_where_its_step_is(root):
         (u + Abs(u)) * sqrt(u),
         1 + Heaviside(u) * Piecewise((x, u > 0)),
         (1 + sign(u)) * Piecewise((x, u > 0)),
-        Heaviside(u, 0) * u / (u + Abs(u)),
-        Heaviside(u, 0) * log(Max(u, 0)),
+        Heaviside(u) * u / (u + Abs(u)),
+        Heaviside(u) * log(Max(u, 0)),
     ],
 )
 @pytest.mark.parametrize("model", [el.Contamination(el.Likelihood(1, UNIT)), el.ImpreciseBeta(2, 3, x)])
 def test_a_gamble_with_no_value_on_a_stretch_is_refused(model, g):
     with pytest.raises(el.InputError, match=r"not real|no value"):
         f"{model.lower_expectation(g):.6g}"
+
+
+def test_a_step_of_zero_and_one_hides_a_pole_from_the_mean_and_the_supremum_alike():
+    """Half of the prior goes to a point where g is 0. The other half has the mean 1/8, and then 1/2."""
+    half, third = Rational(1, 2), Rational(1, 3)
+    flat = el.Contamination(el.Likelihood(1, UNIT), epsilon=half)
+    assert flat.lower_expectation(Heaviside(u, 0) * u / (u + Abs(u))) == Rational(1, 16)
+    atoms = el.Contamination(el.Likelihood(1, {x: (0, 2)}), {x: {0: third, 1: third, 2: third}}, epsilon=half)
+    assert atoms.lower_expectation(Heaviside(x, 0) / x) == Rational(1, 4)
 
 
 def test_a_step_that_comes_too_early_hides_nothing():
