@@ -116,6 +116,10 @@ class ConcaveModel:
                 raise NotLinear(
                     f"{of} is not a function of one linear combination of the parameters, or of one ratio of two"
                 )
+            # The outer function keeps its holes, unless it has branches and was rewritten in a sum.
+            rewritten = of if of.has_branches and len(of.variables) > 1 else parts[1]
+            if (defined := self.coordinates.outside_holes(rewritten, ratio)) is not ONE_NODE:
+                indicator = indicator * defined
             sets = [problem.profile_set(ratio, level, strict) for problem in self.problems(indicator)]
             inner = sets[0] if len(sets) == 1 else Region.union(piece for each in sets for piece in each.pieces)
             if type(parts[0]) is Var:

@@ -10,7 +10,7 @@ from sympy import Symbol
 
 from ...errors import Reason, Undecided
 from ...expr.algebra import as_fraction, substitute
-from ...expr.domain import provided, requirements
+from ...expr.domain import NONZERO, Requirement, provided, requirements
 from ...expr.nodes import (
     NO_VALUE,
     ONE_NODE,
@@ -31,7 +31,7 @@ from ..level_set.coordinates import T, composition
 from ..ranges import open_interval
 from ..univariate.branches import front_tests, resolve
 from ..univariate.piecewise import as_piecewise
-from .linear import Constraint, Linear, Ratio, Relation
+from .linear import Constraint, Flat, Linear, Ratio, Relation
 
 MAX_POLYHEDRA = 500
 
@@ -68,6 +68,19 @@ class Coordinates:
             return None
         numerator, denominator = map(self.linear, as_fraction(node))
         return None if numerator is None or denominator is None else Ratio(numerator, denominator)
+
+    def outside_holes(self, node: Node, ratio: Ratio) -> Node:
+        """An indicator that leaves out the holes of a node which its ratio fills, as x/(x + 1) does for 1/(1 + 1/x)."""
+
+        def is_kept(needed: Requirement) -> bool:
+            if needed.signs != NONZERO or (test := self.linear(needed.test)) is None:
+                return False
+            if (hole := Flat().cut(test)) is None:
+                return True
+            return (height := hole.constant(ratio.denominator)) is not None and height.sign() == 0
+
+        needed = requirements(node, {})
+        return ONE_NODE if all(map(is_kept, needed)) else provided(needed)
 
     def polyhedra(self, indicator: Node) -> list[list[Constraint]]:
         """Polyhedra whose union is the set on which a node with linear tests is 1."""

@@ -2,7 +2,7 @@
 
 import mpmath
 import pytest
-from sympy import Rational, Symbol, exp, oo
+from sympy import Heaviside, Rational, Symbol, exp, oo
 
 import exactlik as el
 
@@ -96,3 +96,20 @@ def test_a_cox_model_with_an_outlier_past_the_range_of_floats():
     whole = regression("t ~ x", {"x": [0, 1, 2, 3, 5000], "t": [5, 3, 4, 2, 1]}, "cox").support_set(8, x)
     rest = regression("t ~ x", {"x": [0, 1, 2, 3], "t": [5, 3, 4, 2]}, "cox").support_set(8, x)
     assert f"{whole.high:.15g}" == f"{rest.high:.15g}" and rest.low < 0 < whole.low
+
+
+@pytest.mark.parametrize(
+    ("of", "at_the_hole", "elsewhere"),
+    [
+        (1 / (1 + 1 / x), 0, Rational(1, 10)),
+        (1 / (1 + intercept / x), 0, 1),
+        (exp(1 / (1 + intercept / x)), 1, 2),
+        (1 / (1 + 1 / (intercept + x)), 0, Rational(1, 10)),
+        ((intercept + x) / (2 * intercept + 2 * x) + Heaviside(intercept + x), 1, Rational(3, 2)),
+    ],
+)
+def test_a_hole_of_a_quantity_adds_nothing_to_its_set(of, at_the_hole, elsewhere):
+    """L is greatest at (0, 0), so the set holds a disc around it. With the hole filled, each takes a new value."""
+    L = regression("y ~ x", {"x": [-1, 1], "y": [2, 2], "n": [4, 4]}, "logistic", trials="n")
+    found = L.support_set(8, of)
+    assert at_the_hole not in found and elsewhere in found
