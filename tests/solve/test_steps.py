@@ -84,3 +84,10 @@ def test_a_factor_that_is_zero_at_one_point_fills_no_hole(of, expected):
     """The set is 0 <= x <= 1/2, and no quantity has a value at 0."""
     L = el.Likelihood(1 - x, UNIT)
     assert (str(L.support_set(2, of=of)), str(L.mle(of=of))) == (expected, "{}")
+
+
+@pytest.mark.parametrize("f", [sqrt(u) * log(2 * x), sqrt(u) / sqrt(x), sqrt(u) + 1 / x, sqrt(u) / x])
+def test_a_root_that_is_cut_off_hides_no_pole(f):
+    """The maximisers are 0, where f has a pole, and 1/2, where it is only not real."""
+    assert str(el.Likelihood(1 - x, UNIT).mle(of=Heaviside(u) * f)) == "{}"
+    assert str(el.Likelihood(x * (1 - x), UNIT).mle(of=Heaviside(u) * f)) == "{0}"
