@@ -122,14 +122,21 @@ def cut_off_by_steps(node: Node, ranges: Ranges) -> Node:
     if type(support) is Const:
         return node
     others = [pair for pair in powers.items() if pair[0] not in partly_real]
-    needed = requirements(inner, ranges)
+    return multiply([*others, (branch(support, ZERO_NODE, _zero_where_not_real(inner, ranges), inner), ONE)], scale)
+
+
+def _zero_where_not_real(node: Node, ranges: Ranges) -> Node:
+    """The node, made zero where a root or logarithm in it is not real. Its poles still have no value."""
+    needed = requirements(node, ranges)
     real = [r if is_indicator(r.test) else r._replace(signs=r.signs | {0}) for r in needed]
-    cut = provided(real, inner)
-    for pole in (r.test for r in needed if len(needed) > 1 and 0 not in r.signs and not is_indicator(r.test)):
-        # Another root that is not real must not hide this pole.
+    cut = provided(real, node)
+    if len(needed) == 1:  # no other root can hide a pole
+        return cut
+    poles = [r.test for r in needed if 0 not in r.signs and not is_indicator(r.test)]
+    for pole in poles:
         is_clear = provided(requirements(pole, ranges), branch(pole, ONE_NODE, ZERO_NODE, ONE_NODE), ONE_NODE)
         cut = Requirement(is_clear, POSITIVE).choose(cut, NO_VALUE)
-    return multiply([*others, (branch(support, ZERO_NODE, cut, inner), ONE)], scale)
+    return cut
 
 
 def _is_abs_or_sign(step: Branch) -> bool:

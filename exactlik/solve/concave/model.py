@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from sympy import Symbol
 
 from ...errors import Undecided
+from ...expr.algebra import times
 from ...expr.nodes import ONE_NODE, Node, Var
 from ...real import Piece, Region, Value, compare, working
 from ...real.comparison import extremes
@@ -118,8 +119,7 @@ class ConcaveModel:
                 )
             # The outer function keeps its holes, unless it has branches and was rewritten in a sum.
             rewritten = of if of.has_branches and len(of.variables) > 1 else parts[1]
-            if (defined := self.coordinates.outside_holes(rewritten, ratio)) is not ONE_NODE:
-                indicator = indicator * defined
+            indicator = times(indicator, self.coordinates.outside_holes(rewritten, ratio))
             sets = [problem.profile_set(ratio, level, strict) for problem in self.problems(indicator)]
             inner = sets[0] if len(sets) == 1 else Region.union(piece for each in sets for piece in each.pieces)
             if type(parts[0]) is Var:
